@@ -1,0 +1,87 @@
+//! The command line: one file for each command.
+
+mod accept;
+mod arguments;
+mod check;
+mod graph;
+mod history;
+mod hook;
+mod init;
+mod out_files;
+mod reading;
+mod unused;
+mod update;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use owo_colors::OwoColorize;
+
+use arguments::{Arguments, Command, Shared};
+
+use crate::output::escape;
+use crate::snapshot::Repo;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    Passed = 0,
+    Blocked = 1,
+    CouldNotRun = 2,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+pub fn run() -> Exit {
+    let Arguments { shared, command } = Arguments::parse();
+    let mut out = BufWriter::with_capacity(1 << 16, Stdout(anstream::stdout().lock()));
+    let result = dispatch(&shared, command, &mut out);
+    let flushed = out.flush().context("the output cannot be written");
+    result.and_then(|exit| flushed.map(|()| exit)).unwrap_or_else(|error| {
+        let lines: Vec<String> = format!("{error:#}").lines().map(escape::terminal_line).collect();
+        // There is nowhere left to report a failure to write this.
+        let _ = writeln!(anstream::stderr(), "{} {}", "assetgate: could not run:".red().bold(), lines.join("\n"));
+        Exit::CouldNotRun
+    })
+}
+
+fn dispatch(shared: &Shared, command: Command, out: &mut dyn Write) -> Result<Exit> {
+    if let Some(folder) = &shared.directory {
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("the folder {} cannot be entered; check the path after `-C`", folder.display()))?;
+    }
+    let done = |result: Result<()>| result.map(|()| Exit::Passed);
+    match command {
+        Command::Check(arguments) => check::run(&Repo::open()?, shared, &arguments, out),
+        Command::Init(arguments) => done(init::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Update => done(update::run(&Repo::open()?, shared, out)),
+        Command::Accept(arguments) => accept::run(&Repo::open()?, shared, &arguments, out),
+        Command::Hook(action) => hook::run(&Repo::open()?, shared, &action, out),
+        Command::Unused(arguments) => done(unused::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Graph(arguments) => done(graph::run(&Repo::open()?, shared, &arguments, out)),
+        Command::History(arguments) => done(history::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Schema => done(Ok(out.write_all(crate::config::schema()?.as_bytes())?)),
+    }
+}
+
+/// Standard output, on which a closed pipe is no error, so that the exit status still tells the verdict.
+struct Stdout<W>(W);
+
+impl<W: Write> Write for Stdout<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush())
+    }
+}
+
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,141 @@
+//! What the commands that ask about one snapshot's graph share.
+
+use anyhow::{Result, bail};
+use bstr::{BString, ByteSlice};
+use clap::ValueEnum;
+
+use super::arguments::{Shared, Source};
+use crate::gate::Subject;
+use crate::graph::{AssetId, Graph, Traits};
+use crate::load::Loader;
+use crate::output::Explainer;
+use crate::readers::{self, ENGINES};
+use crate::snapshot::Repo;
+use crate::text::count;
+use crate::{paths, text};
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+pub struct Reading<'r> {
+    pub loader: &'r Loader<'r>,
+    pub subject: &'r Subject,
+    pub graph: &'r Graph<'r>,
+}
+
+pub fn read<T>(repo: &Repo, shared: &Shared, source: &Source, then: impl FnOnce(&Reading) -> Result<T>) -> Result<T> {
+    let (loader, subject) = shared.load(repo, source.target())?;
+    let store = &loader.store;
+    let (graph, ()) = rayon::join(|| readers::link(store, &subject.inventory), loader.cache_write());
+    subject.require_judgeable(&graph, repo)?;
+    then(&Reading { loader: &loader, subject: &subject, graph: &graph })
+}
+
+/// The names that `typed` may stand for: a path from the current folder, a path from the root, or an engine's own name.
+pub fn spellings(repo: &Repo, typed: &std::ffi::OsStr) -> Vec<BString> {
+    let text = typed.as_encoded_bytes().trim();
+    let from_here = text.replace("\\", "/").to_path().ok().and_then(|path| repo.path_from_root(path));
+    let mut spellings: Vec<BString> = from_here.into_iter().chain([text.into(), paths::typed(b"", text)]).collect();
+    spellings.extend(ENGINES.iter().filter_map(|reader| reader.spelling(text)));
+    spellings
+}
+
+impl Reading<'_> {
+    pub fn explainer(&self) -> Explainer<'_> {
+        Explainer::new(self.graph, self.loader.repo, &self.loader.blobs, !self.subject.is_commit)
+    }
+
+    pub fn find(&self, typed: &std::ffi::OsStr) -> Result<Option<AssetId>> {
+        let graph = self.graph;
+        let owners = |path: &BString| {
+            let file = graph.store.position(&graph.inventory.files, path).ok();
+            graph.owned.iter().filter(|(_, owned)| Some(*owned as usize) == file).map(|(owner, _)| *owner).collect()
+        };
+        let spellings = spellings(self.loader.repo, typed);
+        let mut found = spellings.iter().map(|name| graph.named(name)).chain(spellings.iter().map(owners));
+        let Some(mut assets) = found.find(|assets| !assets.is_empty()) else { return Ok(None) };
+        let here = paths::as_folder(&self.loader.repo.path_from_root(".".as_ref()).unwrap_or_default());
+        let is_around_here =
+            |asset: &AssetId| here.starts_with(&graph.inventory.projects[graph.asset(*asset).project as usize].root);
+        if assets.iter().any(is_around_here) {
+            assets.retain(is_around_here);
+        }
+        if let [first, second, ..] = assets[..] {
+            let (first, second) = (graph.id(first), graph.id(second));
+            bail!(
+                "{} names {}, such as {first} and {second}.\nGive its path, or run this inside its project.",
+                typed.display(),
+                count(assets.len(), "asset")
+            );
+        }
+        Ok(assets.pop())
+    }
+
+    pub fn require(&self, typed: &std::ffi::OsStr) -> Result<AssetId> {
+        self.find(typed)?.ok_or_else(|| self.not_found(typed))
+    }
+
+    pub fn not_found(&self, typed: &std::ffi::OsStr) -> anyhow::Error {
+        let name = paths::file_name(typed.as_encoded_bytes()).to_str_lossy();
+        let ids = self
+            .graph
+            .asset_ids()
+            .filter(|asset| self.graph.asset(*asset).is_listed())
+            .map(|asset| self.graph.id(asset));
+        let names = ids.filter_map(|id| Some((paths::file_name(id).to_str().ok()?, id)));
+        let by_stem = || {
+            names
+                .clone()
+                .map(|(name, _)| name)
+                .find(|other| paths::without_extension(other.as_bytes()).eq_ignore_ascii_case(name.as_bytes()))
+        };
+        let nearest = text::nearest(&name, names.clone().map(|(name, _)| name)).or_else(by_stem);
+        let near: Vec<String> =
+            names.filter(|(name, _)| Some(*name) == nearest).take(3).map(|(_, id)| id.to_string()).collect();
+        let advice = match near.is_empty() {
+            true => "Give a path, an id or the engine's own name for it; add --worktree for a file that is not staged."
+                .into(),
+            false => format!("Did you mean {}?", near.join(" or ")),
+        };
+        anyhow::anyhow!("{} names no asset in {}.\n{advice}", typed.display(), self.subject.name())
+    }
+
+    /// What is called unreachable can be trusted only if nothing in use is hidden, and every root is there.
+    pub fn require_known_reach(&self) -> Result<()> {
+        let graph = self.graph;
+        let doubts = graph.reach_doubts();
+        if let Some(first) = doubts.first() {
+            let (files, advice) = (count(doubts.len(), "file"), self.explainer().how_to_read(&doubts));
+            bail!(
+                "what is unused cannot be told: {files} in use cannot be read, such as {}.\n{advice}",
+                graph.path(first.file)
+            );
+        }
+        if let Some(fault) = graph.faults.iter().find(|fault| fault.rule == crate::config::Rule::MissingRoot) {
+            bail!("what is unused cannot be told: {}.\n{}", fault.message, fault.advice);
+        }
+        let mut is_entered = vec![false; graph.inventory.projects.len()];
+        for asset in graph.asset_ids().filter(|asset| {
+            graph.asset(*asset).traits.contains(Traits::ROOT) || graph.reach(*asset) == crate::graph::Reach::Sure
+        }) {
+            is_entered[graph.asset(asset).project as usize] = true;
+        }
+        let is_rootless = |asset: &AssetId| {
+            !(0..)
+                .zip(&is_entered)
+                .any(|(project, is_entered)| *is_entered && graph.sees(project, graph.asset(*asset).project))
+        };
+        if let Some(asset) = graph.unreachable().find(is_rootless) {
+            bail!(
+                "what is unused cannot be told: the project of {} has no roots, so all of it would be.\n\
+                 List what the game starts from under `roots` in the config.",
+                graph.id(asset)
+            );
+        }
+        Ok(())
+    }
+}

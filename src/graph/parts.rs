@@ -1,0 +1,193 @@
+//! What a graph is made of.
+
+use serde::Serialize;
+use strum::Display;
+
+use super::{AssetId, Symbol};
+use crate::config::Rule;
+use crate::store::{Fact, FileId, Name, Note, ProjectId};
+
+/// A place in a file. Binary files have line 0.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub file: FileId,
+    pub line: u32,
+}
+
+impl Site {
+    pub fn file(file: FileId) -> Self {
+        Self { file, line: 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Asset {
+    pub id: Name,
+    /// The name that stays with it when it moves, such as a GUID.
+    pub identity: Name,
+    pub site: Site,
+    pub project: ProjectId,
+    pub traits: Traits,
+}
+
+impl Asset {
+    pub fn is_listed(&self) -> bool {
+        !self.traits.intersects(Traits::INCIDENTAL | Traits::EXCLUDED)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Traits: u16 {
+        const ROOT = 1;
+        /// Never offered for deletion, so whatever it names is kept too.
+        const KEPT = 1 << 1;
+        /// A file that counts as an asset only once something refers to it.
+        const INCIDENTAL = 1 << 2;
+        const EXCLUDED = 1 << 3;
+        /// The engine passes it over, so its faults count only if something loads it.
+        const DORMANT = 1 << 4;
+        /// An entry in a manifest, with no file of its own.
+        const DECLARED = 1 << 5;
+        /// Of a kind that has a sidecar, and without one.
+        const LACKS_SIDECAR = 1 << 6;
+        /// A stub that only forwards to an asset that moved.
+        const FORWARDER = 1 << 7;
+        /// A folder that only its sidecar stands for.
+        const FOLDER = 1 << 8;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Strength {
+    /// Needed to load the referrer.
+    Hard,
+    /// Loaded by name at run time.
+    Soft,
+    /// A literal that names exactly this asset.
+    Mention,
+    /// A folder, a path template or a stray token.
+    Guess,
+}
+
+/// What a reference means for a loop that it lies on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Looping {
+    /// It breaks the loop.
+    Never,
+    /// Harmless itself, but it can close a loop through a risky reference.
+    Carries,
+    Risky,
+    /// A loop of such references alone cannot be loaded.
+    Fatal,
+}
+
+pub struct Kind {
+    /// The reader's word for it.
+    pub name: &'static str,
+    pub strength: Strength,
+    pub looping: Looping,
+    /// Whether the reports and their digests count it.
+    pub is_reported: bool,
+}
+
+impl Kind {
+    pub const fn new(name: &'static str, strength: Strength) -> Self {
+        Self { name, strength, looping: Looping::Never, is_reported: true }
+    }
+
+    pub const fn hard(name: &'static str, looping: Looping) -> Self {
+        Self { looping, ..Self::new(name, Strength::Hard) }
+    }
+
+    pub const fn unreported(self) -> Self {
+        Self { is_reported: false, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub from: AssetId,
+    pub to: AssetId,
+    pub site: Site,
+    pub kind: &'static Kind,
+    /// For a guess, the folder, template or token behind it.
+    pub clue: Name,
+}
+
+/// A reference without a target.
+#[derive(Clone, Copy)]
+pub struct Missing {
+    pub from: AssetId,
+    pub site: Site,
+    pub kind: &'static Kind,
+    pub written: Name,
+    /// The lasting name that it gives beside `written`, such as a UID.
+    pub identity: Name,
+    /// Any of these would resolve it.
+    pub wants: [Symbol; 2],
+    /// Where the target would lie, from the repository's root, if that can be told.
+    pub path: Name,
+    pub excuse: Excuse,
+}
+
+/// Why a missing target may be no fault.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Excuse {
+    None,
+    /// The name may never have meant an asset, so only a deletion makes it a fault.
+    Unproven,
+    /// It may live outside the repository; the text says where, and how to be sure.
+    Unknown(&'static str),
+    /// It is wrong but harmless; the text says why.
+    Stale(&'static str),
+    /// The config's `external` covers it.
+    External,
+    /// A package defines it, as the snapshot records.
+    Recorded,
+    /// A package on this machine defines it.
+    Installed,
+}
+
+/// A file whose facts are incomplete.
+pub struct Damage {
+    pub file: FileId,
+    /// `NONE` for a file that is no asset.
+    pub asset: AssetId,
+    pub note: Note,
+    pub fact: Fact,
+}
+
+/// Two assets that claim one name.
+pub struct Clash {
+    pub name: Name,
+    /// What the name is, such as "GUID".
+    pub noun: &'static str,
+    pub first: AssetId,
+    pub second: AssetId,
+    pub site: Site,
+}
+
+/// A fault that only a reader can see.
+pub struct Fault {
+    pub rule: Rule,
+    /// `NONE` for a file that is no asset.
+    pub asset: AssetId,
+    pub site: Site,
+    pub to: Name,
+    pub message: String,
+    pub advice: String,
+    /// A file whose staging mends it.
+    pub wanted: Name,
+    /// It breaks only a habit that the project may have taken up in this very change.
+    pub is_by_convention: bool,
+}
+
+impl Fault {
+    pub fn new(rule: Rule, asset: AssetId, site: Site, message: String, advice: impl Into<String>) -> Self {
+        let (to, wanted) = (Name::NONE, Name::NONE);
+        Self { rule, asset, site, to, message, advice: advice.into(), wanted, is_by_convention: false }
+    }
+}

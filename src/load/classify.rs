@@ -1,0 +1,117 @@
+//! Finds a snapshot's projects, and gives each file its project and format.
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::Loader;
+use super::extract::Job;
+use crate::paths;
+use crate::readers::{Class, ENGINES, IGNORE_RULES, Marker, Reader, manifest};
+use crate::store::{File, Inventory, Project, ProjectId, REPOSITORY, Role};
+
+impl Loader<'_> {
+    pub(super) fn classify_all(&mut self, inventory: &mut Inventory) -> Result<()> {
+        let all: Vec<usize> = (0..inventory.files.len()).collect();
+        self.classify_added(inventory, &all, true)
+    }
+
+    /// Classifies the other files again too if the projects turn out to have changed.
+    pub(super) fn classify_added(
+        &mut self,
+        inventory: &mut Inventory,
+        added: &[usize],
+        lost_marker: bool,
+    ) -> Result<()> {
+        let markers = self.mark(inventory, added);
+        if lost_marker || !markers.is_empty() {
+            self.extract(inventory, markers)?;
+            let projects = self.discover(inventory);
+            if *projects != *inventory.projects {
+                inventory.projects = projects.into();
+                let jobs = self.assign(inventory, 0..inventory.files.len());
+                return self.extract(inventory, jobs);
+            }
+        }
+        let jobs = self.assign(inventory, added.iter().copied());
+        self.extract(inventory, jobs)
+    }
+
+    /// Sets the roles that follow from the config, and returns the markers to read.
+    fn mark(&self, inventory: &mut Inventory, positions: &[usize]) -> Vec<Job> {
+        let Inventory { files, config, .. } = inventory;
+        let mut markers = Vec::new();
+        for &position in positions {
+            let file = &mut files[position];
+            if file.role.contains(Role::CONFIG) {
+                continue;
+            }
+            let path = self.store.names.text(file.path);
+            file.role &= Role::OPAQUE;
+            file.role.set(Role::EXCLUDED, config.exclude.matches(path));
+            file.role.set(Role::MANIFEST, config.manifests.matches(path) && !config.settings.out.contains(path));
+            if file.role.is_empty()
+                && let Some(format) = ENGINES.iter().find_map(|reader| reader.marker(path, config))
+            {
+                file.role |= Role::MARKER;
+                markers.push((position, format));
+            }
+        }
+        markers
+    }
+
+    pub(super) fn discover(&self, inventory: &Inventory) -> Vec<Project> {
+        let marked: Vec<&File> = inventory.files.iter().filter(|file| file.role.contains(Role::MARKER)).collect();
+        let mut projects = vec![Project::default()];
+        for reader in ENGINES {
+            let markers = marked
+                .iter()
+                .map(|file| Marker { path: self.store.names.text(file.path), facts: self.store.facts(file.record) });
+            let own: Vec<Marker> =
+                markers.filter(|marker| reader.marker(marker.path, &inventory.config).is_some()).collect();
+            let found = reader.discover(&own, &self.store.names).into_iter();
+            projects.extend(found.map(|project| Project { engine: reader.name(), ..project }));
+        }
+        projects
+    }
+
+    /// Offers each file to the projects around it, innermost first, and returns the files to read.
+    fn assign(&mut self, inventory: &mut Inventory, positions: impl Iterator<Item = usize>) -> Vec<Job> {
+        let Inventory { files, projects, config, .. } = inventory;
+        let mut by_root: HashMap<&[u8], Vec<(ProjectId, &dyn Reader)>> = HashMap::default();
+        for (id, project) in (0..).zip(projects.iter()) {
+            let reader = ENGINES.iter().find(|reader| reader.name() == project.engine);
+            by_root.entry(&project.root).or_default().extend(reader.map(|reader| (id, *reader)));
+        }
+        let (mut jobs, mut last_folder, mut around) = (Vec::new(), None, Vec::new());
+        for position in positions {
+            let file = &mut files[position];
+            let path = self.store.names.text(file.path);
+            if last_folder.as_deref() != Some(paths::folder(path)) {
+                last_folder = Some(paths::folder(path).to_vec());
+                around.clear();
+                around.extend(paths::folders_above(path).rev().filter_map(|folder| by_root.get(folder)).flatten());
+            }
+            let claim = |&(id, reader): &(ProjectId, &dyn Reader)| {
+                let project = &projects[id as usize];
+                Some((id, reader.classify(project, &path[project.root.len()..])?))
+            };
+            let is_ours = file.role.intersects(Role::CONFIG | Role::MANIFEST) || config.settings.out.contains(path);
+            let claimed = if is_ours { None } else { around.iter().find_map(claim) };
+            let (project, class) = claimed.unwrap_or((REPOSITORY, Class::default()));
+            let format = if file.role.contains(Role::MANIFEST) {
+                (!file.role.contains(Role::EXCLUDED)).then_some(&manifest::MANIFEST)
+            } else if paths::file_name(path) == b".gitignore" {
+                Some(&IGNORE_RULES)
+            } else {
+                class.format
+            };
+            (file.project, file.flags, file.alias) = (project, class.flags, self.store.names.intern(&class.alias));
+            if !file.role.intersects(Role::CONFIG | Role::MARKER) {
+                file.record = 0;
+                file.role.remove(Role::NOTED);
+                jobs.extend(format.filter(|_| !file.role.intersects(Role::OPAQUE)).map(|format| (position, format)));
+            }
+        }
+        jobs
+    }
+}

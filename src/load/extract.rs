@@ -1,0 +1,153 @@
+//! Runs extraction on every core, for the blobs that the store has not seen.
+
+use std::io::IsTerminal;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use rayon::prelude::*;
+
+use super::Loader;
+use crate::config::Fields;
+use crate::readers::{Extraction, Format, manifest};
+use crate::snapshot::{Blobs, Content, FILE_LIMIT, LfsPolicy, ObjectId};
+use crate::store::{Fact, Facts, File, Inventory, Note, Role, hash_of};
+
+/// A position in an inventory's files, and how to read the file there.
+pub(super) type Job = (usize, &'static Format);
+
+/// Facts wait in memory for their batch only.
+const BATCH: usize = 4096;
+
+impl Loader<'_> {
+    pub(super) fn extract(&mut self, inventory: &mut Inventory, jobs: Vec<Job>) -> Result<()> {
+        let Inventory { files, config, .. } = inventory;
+        self.extract_files(files, &config.settings.fields, &jobs)?;
+        let is_absent = |job: &Job| {
+            self.store.notes(files[job.0].record).any(|(note, _)| matches!(note, Note::Absent | Note::OptionalAbsent))
+        };
+        let absent: Vec<Job> =
+            jobs.into_iter().filter(|job| files[job.0].role.contains(Role::NOTED) && is_absent(job)).collect();
+        let ids: Vec<ObjectId> = absent.iter().map(|job| self.store.object(files[job.0].object)).collect();
+        if !ids.is_empty() && self.repo.fetch_blobs(&ids) {
+            self.extract_files(files, &config.settings.fields, &absent)?;
+        }
+        Ok(())
+    }
+
+    /// The facts of a file that is read outside any project, such as a report.
+    pub fn facts_of(&mut self, file: File, format: &'static Format) -> Result<&[Fact]> {
+        let mut alone = Inventory { files: vec![file], ..Inventory::default() };
+        self.extract(&mut alone, vec![(0, format)])?;
+        Ok(self.store.facts(alone.files[0].record))
+    }
+
+    pub(super) fn may_have_arrived(&self, record: u32) -> bool {
+        self.store.notes(record).any(|(note, fact)| match note {
+            Note::NotInLfsStore | Note::OptionalContent => {
+                self.blobs.has_lfs_object(&self.store.names.text(fact.name).to_str_lossy())
+            }
+            Note::Absent | Note::OptionalAbsent => true,
+            _ => false,
+        })
+    }
+
+    fn extract_files(&mut self, files: &mut [File], fields: &Fields, jobs: &[Job]) -> Result<()> {
+        let fields_hash = hash_of(fields);
+        let reading =
+            |format: &Format| hash_of((format.name, std::ptr::eq(format, &manifest::MANIFEST).then_some(fields_hash)));
+        let progress = Progress::new(jobs.len());
+        for batch in jobs.chunks(BATCH) {
+            let mut unseen = Vec::new();
+            for &(position, format) in batch {
+                let id = self.store.object(files[position].object);
+                match self.store.find_record(id, reading(format)) {
+                    Some(record) if !self.may_have_arrived(record) => files[position].record = record,
+                    known => {
+                        known.inspect(|record| self.store.outdate(*record));
+                        unseen.push((position, format, id));
+                    }
+                }
+            }
+            progress.advance(batch.len() - unseen.len());
+            let (blobs, bytes_read) = (&self.blobs, AtomicU64::new(0));
+            let read = |&(_, format, id): &(usize, &Format, ObjectId)| {
+                progress.advance(1);
+                read(blobs, id, format, fields, &bytes_read)
+            };
+            let results: Vec<Result<Facts>> = match unseen.as_slice() {
+                [] | [_] => unseen.iter().map(read).collect(),
+                _ => unseen.par_iter().with_max_len(16).map(read).collect(),
+            };
+            self.avoidable_nanos += unseen.len() as u64 * 20_000 + bytes_read.into_inner() * 5;
+            for ((position, format, id), facts) in unseen.into_iter().zip(results) {
+                let (facts, file) = (facts?, &mut files[position]);
+                // Equal files in one batch share a record.
+                let shared = self.store.find_record(id, reading(format));
+                file.record =
+                    shared.unwrap_or_else(|| self.store.add_record(file.object, reading(format), facts.iter()));
+            }
+        }
+        for &(position, _) in jobs {
+            let file = &mut files[position];
+            file.role.set(Role::NOTED, self.store.notes(file.record).next().is_some());
+        }
+        Ok(())
+    }
+}
+
+fn read(blobs: &Blobs, id: ObjectId, format: &Format, fields: &Fields, bytes_read: &AtomicU64) -> Result<Facts> {
+    let mut out = Extraction { facts: Facts::default(), fields };
+    let content = blobs.read(id, format.limit, format.lfs)?;
+    let is_required = format.lfs == LfsPolicy::Required;
+    match &content {
+        Content::Plain(bytes) | Content::FromLfs(bytes) => {
+            bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+            if let Err(error) = (format.extract)(bytes, &mut out) {
+                out.facts.push(Note::Malformed, error.line, error.message.as_bytes(), b"");
+            }
+        }
+        Content::Pointer(_) if format.lfs == LfsPolicy::Skipped => {}
+        Content::Pointer(pointer) => {
+            let note = if is_required { Note::NotInLfsStore } else { Note::OptionalContent };
+            out.facts.push(note, 0, pointer.sha256.as_bytes(), b"");
+        }
+        Content::Absent => out.facts.push(if is_required { Note::Absent } else { Note::OptionalAbsent }, 0, b"", b""),
+        Content::TooLarge if is_required && format.limit == Some(FILE_LIMIT) => {
+            out.facts.push(Note::Unsupported, 0, b"it is larger than 1 GiB, the most that is read. Split it.", b"");
+        }
+        Content::TooLarge => out.facts.push(Note::Skipped, 0, b"", b""),
+    }
+    if matches!(content, Content::FromLfs(_) | Content::Pointer(_)) && !is_required {
+        out.facts.push(Note::Skipped, 0, b"", b"");
+    }
+    Ok(out.facts)
+}
+
+/// A bar that shows itself on a terminal once reading has taken a second.
+struct Progress {
+    bar: Option<ProgressBar>,
+    started: Instant,
+}
+
+impl Progress {
+    fn new(total: usize) -> Self {
+        let bar = (total > 100 && std::io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template("Reading assets {wide_bar} {pos}/{len}");
+            ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+                .with_finish(indicatif::ProgressFinish::AndClear)
+        });
+        Self { bar, started: Instant::now() }
+    }
+
+    fn advance(&self, files: usize) {
+        let Some(bar) = &self.bar else { return };
+        bar.inc(files as u64);
+        if bar.is_hidden() && self.started.elapsed() > Duration::from_secs(1) {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
+}

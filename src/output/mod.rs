@@ -1,0 +1,33 @@
+//! One file for each format, all from the same sorted findings.
+
+mod blocks;
+pub mod escape;
+mod explain;
+pub mod graph;
+pub mod human;
+pub mod json;
+mod near;
+mod status;
+pub mod unused;
+
+pub use blocks::{Block, Note};
+pub use explain::{Explainer, chain_text, size_of, size_text};
+
+use crate::gate::Outcome;
+
+/// An outcome, and how it was asked for.
+pub struct View<'v> {
+    pub outcome: &'v Outcome<'v>,
+    pub explainer: Explainer<'v>,
+    pub is_locked: bool,
+    /// The command that accepts exactly what blocks here.
+    pub accept_command: String,
+    /// Whether to show every finding, however many, the inherited and accepted ones too.
+    pub shows_all: bool,
+}
+
+impl View<'_> {
+    pub fn passes(&self) -> bool {
+        self.outcome.passes(self.is_locked)
+    }
+}

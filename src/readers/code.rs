@@ -1,0 +1,136 @@
+//! String literals and includes in languages of the C family: C#, C++ and shaders. Comments never count.
+
+use bstr::ByteSlice;
+
+use super::linker::WILDCARD;
+use crate::text::{Lines, is_word_byte, last_word};
+
+/// No path or name that we look for is longer.
+pub const LONGEST_NAME: usize = 1024;
+
+pub struct Literal<'a> {
+    /// Unescaped, with `WILDCARD` for each interpolation and for whatever is appended with `+`.
+    pub text: &'a [u8],
+    pub line: u32,
+    before: &'a [u8],
+    after: &'a [u8],
+}
+
+impl<'a> Literal<'a> {
+    /// The dotted name, without type arguments, of the call whose first argument starts with this literal.
+    pub fn callee(&self) -> &'a [u8] {
+        callee_before(self.before)
+    }
+
+    /// Whether nothing is added to it before its argument ends.
+    pub fn is_whole_argument(&self) -> bool {
+        !self.text.contains(&WILDCARD) && matches!(self.after.first(), Some(b')' | b','))
+    }
+
+    /// The word just before it, such as `include`.
+    pub fn keyword(&self) -> &'a [u8] {
+        last_word(self.before)
+    }
+
+    pub fn is_include(&self) -> bool {
+        let keyword = self.keyword();
+        keyword.starts_with(b"include")
+            && self.before[..self.before.len() - keyword.len()].trim_ascii_end().ends_with(b"#")
+    }
+}
+
+fn callee_before(before: &[u8]) -> &[u8] {
+    let Some(mut head) = before.strip_suffix(b"(").map(<[u8]>::trim_ascii_end) else { return b"" };
+    if head.ends_with(b">") {
+        let mut depth = 0;
+        let opens = |byte: &u8| {
+            depth += i32::from(*byte == b'>') - i32::from(*byte == b'<');
+            depth == 0
+        };
+        head = &head[..head.iter().rposition(opens).unwrap_or(0)];
+    }
+    &head[head.iter().rposition(|byte| !is_word_byte(*byte) && *byte != b'.').map_or(0, |at| at + 1)..]
+}
+
+pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
+    let (mut lines, mut text, mut at) = (Lines::new(source), Vec::new(), 0);
+    let end_of = |from: usize, needle: &[u8]| {
+        source[from..].find(needle).map_or(source.len(), |found| from + found + needle.len())
+    };
+    while let Some(found) = source.get(at..).and_then(|rest| memchr::memchr3(b'"', b'/', b'\'', rest)) {
+        let start = at + found;
+        at = match source[start..] {
+            [b'/', b'/', ..] => end_of(start, b"\n"),
+            [b'/', b'*', ..] => end_of(start + 2, b"*/"),
+            [b'\'', b'\\', _, b'\'', ..] => start + 4,
+            [b'\'', _, b'\'', ..] => start + 3,
+            [b'"', b'"', b'"', ..] if !source[..start].ends_with(b"@") => {
+                let quotes = source[start..].iter().take_while(|byte| **byte == b'"').count();
+                end_of(start + quotes, &source[start..start + quotes])
+            }
+            [b'"', ..] => {
+                let prefix = source[..start].iter().rev().take(2).take_while(|byte| b"@$".contains(byte)).count();
+                text.clear();
+                let end = read_string(source, start + 1, &source[start - prefix..start], &mut text);
+                let after = source[end..].trim_ascii_start();
+                if after.starts_with(b"+") {
+                    text.push(WILDCARD);
+                }
+                if !text.is_empty() && text.len() <= LONGEST_NAME {
+                    let before = source[start.saturating_sub(200)..start - prefix].trim_ascii_end();
+                    visit(&Literal { text: &text, line: lines.at(start), before, after });
+                }
+                end
+            }
+            _ => start + 1,
+        };
+    }
+}
+
+/// Returns the offset after the closing quote.
+fn read_string(source: &[u8], mut at: usize, prefix: &[u8], text: &mut Vec<u8>) -> usize {
+    let (is_verbatim, is_interpolated) = (prefix.contains(&b'@'), prefix.contains(&b'$'));
+    while let Some(&byte) = source.get(at) {
+        let next = source.get(at + 1).copied();
+        at += 1;
+        match byte {
+            b'"' if is_verbatim && next == Some(b'"') => at += 1,
+            b'"' => break,
+            b'\n' if !is_verbatim => break,
+            // Shaders name includes with single backslashes, so only two escapes are undone.
+            b'\\' if !is_verbatim && matches!(next, Some(b'"' | b'\\')) => {
+                text.extend(next);
+                at += 1;
+                continue;
+            }
+            b'{' if is_interpolated && next == Some(b'{') => at += 1,
+            b'{' if is_interpolated => {
+                at = source[at..].find_byteset("}\n").map_or(source.len(), |end| at + end + 1);
+                text.push(WILDCARD);
+                continue;
+            }
+            _ => {}
+        }
+        text.push(byte);
+    }
+    at
+}
+
+/// Turns the fields of a format string, such as `%s`, `%02d` and `{name}`, into `WILDCARD`.
+pub fn with_wildcards(text: &[u8]) -> Vec<u8> {
+    let mut template = Vec::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((&byte, tail)) = rest.split_first() {
+        let field_end = match byte {
+            b'{' => tail.find_byte(b'}'),
+            b'%' => tail
+                .iter()
+                .position(|byte| !b"0123456789.-+*".contains(byte))
+                .filter(|at| b"sdfxXcov".contains(&tail[*at])),
+            _ => None,
+        };
+        template.push(if field_end.is_some() { WILDCARD } else { byte });
+        rest = &tail[field_end.map_or(0, |end| end + 1)..];
+    }
+    template
+}

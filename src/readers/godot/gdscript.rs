@@ -1,0 +1,335 @@
+//! References in GDScript.
+
+use foldhash::HashSet;
+
+use super::constants::{NAME_END, NAME_START, SCRIPT_ALIAS};
+use super::syntax::unescape;
+use super::tokens::Token::{self, End, Mark, Text, Word};
+use super::tokens::tokens;
+use super::{Tag, names};
+use crate::readers::Format;
+use crate::readers::code::{LONGEST_NAME, with_wildcards};
+use crate::readers::linker::WILDCARD;
+use crate::store::Facts;
+use crate::text::{Lines, conflict_markers, utf8, without_bom};
+
+pub static SCRIPT: Format = Format::new("godot-script", |bytes, out| {
+    read(without_bom(bytes), 0, false, &mut out.facts);
+    utf8(bytes)?;
+    conflict_markers(bytes)
+});
+
+/// The most tokens of one expression that are followed, which keeps nested calls from costing their square.
+const LONGEST_EXPRESSION: usize = 200;
+
+struct Script<'a> {
+    tokens: Vec<(Token<'a>, usize)>,
+    /// Strings that an expression has already accounted for.
+    is_taken: Vec<bool>,
+    lines: Lines<'a>,
+    lines_before: u32,
+    declared: HashSet<&'a [u8]>,
+    facts: &'a mut Facts,
+}
+
+/// A script inside a scene starts after `lines_before` lines of it, and declares nothing global.
+pub fn read(source: &[u8], lines_before: u32, is_embedded: bool, facts: &mut Facts) {
+    let tokens = tokens(source);
+    let is_taken = vec![false; tokens.len()];
+    let mut script =
+        Script { tokens, is_taken, lines: Lines::new(source), lines_before, declared: HashSet::default(), facts };
+    let mut uses = Vec::new();
+    for at in 0..script.tokens.len() {
+        match (script.token(at.wrapping_sub(1)), script.token(at)) {
+            (Mark(b'.'), Word(word)) => script.call(at, word, true),
+            (_, Word(word)) if script.statement(at, word, is_embedded) => {}
+            (_, Word(word)) if script.token(at + 1) == Mark(b'(') => script.call(at, word, false),
+            (_, Word(word)) => uses.extend(script.use_of(at).map(|tag| (tag, at, word))),
+            (before, Text { is_triple, .. }) if !script.is_taken[at] => script.literal(at, before, is_triple),
+            _ => {}
+        }
+    }
+    for (tag, at, word) in uses {
+        if !script.declared.contains(word) {
+            let line = script.line(at);
+            script.facts.add(tag, line, word, b"");
+        }
+    }
+}
+
+fn is_keyword(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"if"
+            | b"elif"
+            | b"else"
+            | b"while"
+            | b"match"
+            | b"return"
+            | b"pass"
+            | b"break"
+            | b"continue"
+            | b"and"
+            | b"or"
+            | b"not"
+            | b"in"
+            | b"is"
+            | b"as"
+            | b"self"
+            | b"true"
+            | b"false"
+            | b"null"
+            | b"void"
+            | b"int"
+            | b"float"
+            | b"bool"
+            | b"static"
+            | b"await"
+            | b"onready"
+            | b"export"
+            | b"tool"
+            | b"String"
+            | b"Array"
+            | b"Dictionary"
+            | b"Vector2"
+            | b"Vector3"
+            | b"Color"
+    )
+}
+
+impl<'a> Script<'a> {
+    fn token(&self, at: usize) -> Token<'a> {
+        self.tokens.get(at).map_or(End, |(token, _)| *token)
+    }
+
+    fn line(&mut self, at: usize) -> u32 {
+        self.lines_before + self.lines.at(self.tokens[at].1)
+    }
+
+    /// Handles a keyword that declares something, and tells whether `word` is a keyword at all.
+    fn statement(&mut self, at: usize, word: &[u8], is_embedded: bool) -> bool {
+        let name = if let Word(name) = self.token(at + 1) { name } else { b"" };
+        match word {
+            b"var" | b"for" => {}
+            b"func" | b"signal" => self.declare_listed(at + 1 + usize::from(!name.is_empty())),
+            b"const" | b"enum" | b"class" => {
+                let value = if word == b"const" { self.constant(at + 2) } else { Vec::new() };
+                if word == b"enum" {
+                    self.declare_listed(at + 1 + usize::from(!name.is_empty()));
+                }
+                self.facts.add(Tag::Member, 0, name, &value);
+            }
+            b"class_name" if !is_embedded => {
+                let line = self.line(at);
+                self.facts.add(Tag::Class, line, name, b"");
+            }
+            b"extends" => {
+                if matches!(self.token(at + 1), Text { .. }) {
+                    let (line, path) = (self.line(at), self.text(at + 1));
+                    names::add(self.facts, Tag::Extends, line, &path);
+                }
+                return true;
+            }
+            _ => return is_keyword(word),
+        }
+        self.declared.insert(name);
+        true
+    }
+
+    /// Declares the first word of each item between the brackets that open at `open`.
+    fn declare_listed(&mut self, open: usize) {
+        let mut depth = 0;
+        for at in open..self.after_brackets(open) {
+            match (self.token(at), self.token(at + 1)) {
+                (Mark(b')' | b']' | b'}'), _) => depth -= 1,
+                (Mark(mark @ (b'(' | b'[' | b'{' | b',')), next) => {
+                    depth += i32::from(mark != b',');
+                    self.declared.extend(if let (1, Word(name)) = (depth, next) { Some(name) } else { None });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn after_brackets(&self, open: usize) -> usize {
+        let mut depth = 0;
+        let closes = |at: &usize| {
+            depth += match self.token(*at) {
+                Mark(b'(' | b'[' | b'{') => 1,
+                Mark(b')' | b']' | b'}') => -1,
+                _ => 0,
+            };
+            depth <= 0
+        };
+        (open..open + LONGEST_EXPRESSION * 5).find(closes).unwrap_or(open) + 1
+    }
+
+    fn use_of(&self, at: usize) -> Option<Tag> {
+        let before = |distance| self.token(at.wrapping_sub(distance));
+        Some(match (before(2), before(1), self.token(at + 1)) {
+            // An annotation, or a key as in `{name = 1}`.
+            (_, Mark(b'@'), _) => return None,
+            (_, Mark(b'{' | b','), Mark(b'=')) if self.token(at + 2) != Mark(b'=') => return None,
+            (_, Word(b"extends"), _) => Tag::BaseClass,
+            (Mark(b'-'), Mark(b'>'), _) | (_, Word(b"is" | b"as"), _) => Tag::TypeName,
+            (Word(_), Mark(b':'), End | Mark(b'=' | b',' | b')')) => Tag::TypeName,
+            _ => Tag::Identifier,
+        })
+    }
+
+    /// The text of a constant whose name stands just before `at`; empty unless it is a path or a script.
+    fn constant(&mut self, at: usize) -> Vec<u8> {
+        let Some(start) = (at..at + 4).find(|at| self.token(*at) == Mark(b'=')).map(|equals| equals + 1) else {
+            return Vec::new();
+        };
+        let is_preload = self.token(start) == Word(b"preload");
+        let (value, end) = self.expression(start + 2 * usize::from(is_preload));
+        // Its strings are still literals in their own right.
+        self.is_taken.iter_mut().take(end).skip(start).for_each(|is_taken| *is_taken = false);
+        match is_preload {
+            _ if value.contains(&WILDCARD) || value.len() > LONGEST_NAME => Vec::new(),
+            true => [&[SCRIPT_ALIAS], value.as_slice()].concat(),
+            false if self.token(end) == End => value,
+            false => Vec::new(),
+        }
+    }
+
+    fn call(&mut self, at: usize, name: &[u8], is_method: bool) {
+        let is_loader = !is_method || self.token(at.wrapping_sub(2)) == Word(b"ResourceLoader");
+        let tag = match name {
+            b"preload" if !is_method => Tag::Preload,
+            b"load" | b"load_threaded_request" | b"load_interactive" if is_loader => Tag::Load,
+            b"change_scene" | b"change_scene_to_file" => Tag::Load,
+            b"exists" | b"file_exists" => Tag::Optional,
+            b"get_base_dir"
+                if matches!(
+                    self.token(at.wrapping_sub(2)),
+                    Word(b"resource_path" | b"scene_file_path" | b"filename")
+                ) =>
+            {
+                let line = self.line(at);
+                return self.facts.add(Tag::Listed, line, b"./", b"");
+            }
+            _ => return,
+        };
+        if self.token(at + 1) != Mark(b'(') {
+            return;
+        }
+        let (mut path, end) = self.expression(at + 2);
+        if !matches!(self.token(end), Mark(b')' | b',')) {
+            // As in `load("a" if x else "b")`, where each string names a whole file.
+            self.is_taken.iter_mut().take(end).skip(at).for_each(|is_taken| *is_taken = false);
+            path.clear();
+        }
+        let line = self.line(at);
+        if path.contains(&NAME_START) || path.contains(&WILDCARD) {
+            self.facts.add(tag, line, &path, b"");
+        } else {
+            names::add(self.facts, tag, line, &path);
+        }
+    }
+
+    fn literal(&mut self, at: usize, before: Token, is_triple: bool) {
+        let is_documentation = is_triple && before == End;
+        let is_icon =
+            self.token(at.wrapping_sub(2)) == Word(b"icon") || self.token(at.wrapping_sub(3)) == Word(b"class_name");
+        let (text, _) = self.expression(at);
+        let (line, text) = (self.line(at), super::constants::without_names(&text));
+        if is_icon {
+            // The editor shows a default in place of a missing icon.
+            names::add(self.facts, Tag::Literal, line, &text);
+        } else if !(is_documentation || is_triple && text.contains(&b'\n')) {
+            names::add_text(self.facts, Tag::Literal, line, &text);
+        }
+    }
+
+    fn text(&mut self, at: usize) -> Vec<u8> {
+        let Text { raw, is_raw, .. } = self.token(at) else { return Vec::new() };
+        self.is_taken[at] = true;
+        if is_raw { raw.into() } else { unescape(raw).into() }
+    }
+
+    /// The text that a sum of strings and names builds, and the position after it.
+    fn expression(&mut self, start: usize) -> (Vec<u8>, usize) {
+        let (mut text, mut at, mut open) = (Vec::new(), start, 0);
+        loop {
+            let operand = text.len();
+            match self.token(at) {
+                _ if at > start + LONGEST_EXPRESSION => return ([text, vec![WILDCARD]].concat(), at),
+                Mark(b'(') => {
+                    (at, open) = (at + 1, open + 1);
+                    continue;
+                }
+                Text { .. } => {
+                    text.extend(self.text(at));
+                    at += 1;
+                }
+                Word(_) => at = self.dotted_name(at, &mut text),
+                _ => {
+                    text.push(WILDCARD);
+                    at = self.after_brackets(at);
+                }
+            }
+            while open > 0 && self.token(at) == Mark(b')') {
+                (at, open) = (at + 1, open - 1);
+            }
+            at = match (self.token(at), self.token(at + 1)) {
+                (Mark(b'.'), Word(b"path_join" | b"plus_file")) => {
+                    text.push(b'/');
+                    at += 2;
+                    continue;
+                }
+                (Mark(b'%'), _) | (Mark(b'.'), Word(b"format")) => {
+                    let format = text.split_off(operand);
+                    text.extend(with_wildcards(&format));
+                    // A constant's fields are found once its text is known.
+                    text.extend(format.contains(&NAME_START).then_some(WILDCARD));
+                    self.after_operand(at + 1)
+                }
+                (Mark(b'.' | b'(' | b'['), _) => {
+                    if text[operand..].starts_with(&[NAME_START]) {
+                        text.truncate(operand);
+                    }
+                    text.push(WILDCARD);
+                    self.after_postfix(at)
+                }
+                _ => at,
+            };
+            if self.token(at) != Mark(b'+') {
+                return (text, at);
+            }
+            at += 1;
+        }
+    }
+
+    fn dotted_name(&self, mut at: usize, text: &mut Vec<u8>) -> usize {
+        text.push(NAME_START);
+        while let Word(word) = self.token(at) {
+            text.extend_from_slice(word);
+            at += 1;
+            if self.token(at) != Mark(b'.') || self.token(at + 2) == Mark(b'(') || text.len() > LONGEST_NAME {
+                break;
+            }
+            text.push(b'.');
+            at += 1;
+        }
+        text.push(NAME_END);
+        at
+    }
+
+    fn after_operand(&self, at: usize) -> usize {
+        self.after_postfix(self.after_brackets(at))
+    }
+
+    /// Passes over calls, indexes and members.
+    fn after_postfix(&self, mut at: usize) -> usize {
+        for _ in 0..LONGEST_EXPRESSION / 10 {
+            at = match self.token(at) {
+                Mark(b'.') => at + 2,
+                Mark(b'(' | b'[') => self.after_brackets(at),
+                _ => break,
+            };
+        }
+        at
+    }
+}

@@ -1,0 +1,289 @@
+//! Builds a graph. Readers say what their names mean; the bookkeeping that they share is here.
+
+use bstr::{BStr, ByteSlice};
+use foldhash::HashMap;
+
+use super::ignore::Ignores;
+use crate::graph::{
+    Asset, AssetId, Clash, Damage, Excuse, Fault, Graph, Kind, Missing, NONE, Reference, Site, Space, Strength, Symbol,
+    Traits,
+};
+use crate::paths;
+use crate::store::{Fact, File, FileId, Inventory, Name, Note, Project, ProjectId, Role, Store};
+
+/// Stands for any text in a path template.
+pub const WILDCARD: u8 = 0;
+
+pub fn fits(template: &[u8], text: &[u8]) -> bool {
+    let mut parts = template.split(|byte| *byte == WILDCARD);
+    let Some(rest) = text.strip_prefix(parts.next().unwrap_or_default()) else { return false };
+    let Some(suffix) = parts.next_back() else { return rest.is_empty() };
+    rest.strip_suffix(suffix)
+        .and_then(|middle| parts.try_fold(middle, |rest, part| Some(&rest[rest.find(part)? + part.len()..])))
+        .is_some()
+}
+
+/// The referrer's end of a reference.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub asset: AssetId,
+    pub site: Site,
+}
+
+impl Origin {
+    pub fn at(self, fact: &Fact) -> Self {
+        Self { site: Site { line: fact.line, ..self.site }, ..self }
+    }
+
+    pub fn wanting(self, kind: &'static Kind, symbol: Symbol) -> Missing {
+        Missing {
+            from: self.asset,
+            site: self.site,
+            kind,
+            written: symbol.name,
+            identity: Name::NONE,
+            wants: [symbol, Symbol::default()],
+            path: Name::NONE,
+            excuse: Excuse::None,
+        }
+    }
+}
+
+pub struct Linker<'a> {
+    pub graph: Graph<'a>,
+    /// For each file, the asset that it is, or is a sidecar of.
+    asset_of: Vec<AssetId>,
+    ignores: Ignores,
+    files_by_name: Option<HashMap<&'a [u8], Vec<FileId>>>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(store: &'a Store, inventory: &'a Inventory) -> Self {
+        let asset_of = vec![NONE; inventory.files.len()];
+        Self { graph: Graph::new(store, inventory), asset_of, ignores: Ignores::default(), files_by_name: None }
+    }
+
+    pub fn finish(mut self) -> Graph<'a> {
+        let Graph { store, inventory, .. } = self.graph;
+        for (file, state) in (0..).zip(&inventory.files).filter(|(_, file)| !file.role.contains(Role::EXCLUDED)) {
+            let asset = self.asset_of[file as usize];
+            // A sidecar without its asset is never loaded.
+            let is_loaded = asset != NONE || state.role.intersects(Role::MANIFEST | Role::MARKER);
+            if let Some((note, fact)) = store.damage(state).filter(|_| is_loaded) {
+                self.graph.damaged.push(Damage { file, asset, note, fact: *fact });
+            }
+        }
+        self.graph.finish();
+        self.graph
+    }
+
+    pub fn file(&self, file: FileId) -> &'a File {
+        self.graph.file(file)
+    }
+
+    pub fn facts(&self, file: FileId) -> &'a [Fact] {
+        self.graph.store.facts(self.file(file).record)
+    }
+
+    pub fn has_note(&self, file: FileId, wanted: Note) -> bool {
+        let file = self.file(file);
+        file.role.contains(Role::NOTED) && self.graph.store.notes(file.record).any(|(note, _)| note == wanted)
+    }
+
+    /// Whether a file's facts may be incomplete.
+    pub fn is_unsure(&self, file: FileId) -> bool {
+        self.graph.store.damage(self.file(file)).is_some()
+    }
+
+    /// The text of a stored name.
+    pub fn text(&self, name: Name) -> &'a BStr {
+        self.graph.store.names.text(name)
+    }
+
+    pub fn find(&self, text: &[u8]) -> Name {
+        self.graph.store.names.find(text)
+    }
+
+    pub fn project(&self, project: ProjectId) -> &'a Project {
+        &self.graph.inventory.projects[project as usize]
+    }
+
+    pub fn add(&mut self, id: Name, site: Site, project: ProjectId, mut traits: Traits) -> AssetId {
+        if self.is_excluded(site) {
+            traits |= Traits::EXCLUDED | Traits::KEPT;
+        }
+        let asset = self.graph.assets.len() as AssetId;
+        self.graph.assets.push(Asset { id, identity: Name::NONE, site, project, traits });
+        self.define(Space::ID.of(id), asset);
+        asset
+    }
+
+    pub fn add_file(&mut self, file: FileId, mut traits: Traits) -> AssetId {
+        let File { path, project, role, .. } = *self.file(file);
+        if role.intersects(Role::OPAQUE) {
+            traits |= Traits::KEPT | Traits::INCIDENTAL;
+        }
+        self.asset_of[file as usize] = self.add(path, Site::file(file), project, traits);
+        self.asset_of[file as usize]
+    }
+
+    pub fn add_sidecar(&mut self, asset: AssetId, file: FileId) {
+        self.asset_of[file as usize] = asset;
+        self.graph.owned.push((asset, file));
+    }
+
+    /// Where the references in a file start, if it belongs to an asset.
+    pub fn origin(&self, file: FileId) -> Option<Origin> {
+        Some(Origin { asset: self.asset_of[file as usize], site: Site::file(file) })
+            .filter(|origin| origin.asset != NONE)
+    }
+
+    pub fn traits(&mut self, asset: AssetId) -> &mut Traits {
+        &mut self.graph.assets[asset as usize].traits
+    }
+
+    pub fn define(&mut self, symbol: Symbol, asset: AssetId) {
+        self.graph.definitions.define(symbol, asset);
+    }
+
+    /// Defines a name that only one asset of a project may have. `noun` says what it is.
+    pub fn claim(&mut self, symbol: Symbol, origin: Origin, noun: &'static str) {
+        static TWIN: Kind = Kind::new("same-id", Strength::Guess);
+        let first = self.resolve(symbol, origin).filter(|first| *first != origin.asset);
+        if let Some(first) =
+            first.filter(|first| !self.is_excluded(origin.site) && !self.is_excluded(self.graph.asset(*first).site))
+        {
+            self.graph.clashes.push(Clash { name: symbol.name, noun, first, second: origin.asset, site: origin.site });
+            // Nobody can tell which of the two a referrer gets.
+            self.guess(Origin { asset: first, ..origin }, origin.asset, &TWIN, symbol.name);
+            self.guess(origin, first, &TWIN, symbol.name);
+        }
+        if symbol.space == Space::IDENTITY {
+            self.graph.assets[origin.asset as usize].identity = symbol.name;
+        }
+        self.define(symbol, origin.asset);
+    }
+
+    pub fn resolve(&self, symbol: Symbol, origin: Origin) -> Option<AssetId> {
+        self.graph.resolve(symbol, self.graph.asset(origin.asset).project)
+    }
+
+    pub fn refer(&mut self, origin: Origin, to: AssetId, kind: &'static Kind) {
+        self.guess(origin, to, kind, Name::NONE);
+    }
+
+    /// Adds a reference with the folder, template or token that it rests on.
+    pub fn guess(&mut self, origin: Origin, to: AssetId, kind: &'static Kind, clue: Name) {
+        let says_nothing = to == origin.asset && kind.looping != crate::graph::Looping::Fatal;
+        if says_nothing || self.is_excluded(origin.site) {
+            return;
+        }
+        if kind.strength != Strength::Guess {
+            self.traits(to).remove(Traits::INCIDENTAL);
+        }
+        self.graph.references.push(Reference { from: origin.asset, to, site: origin.site, kind, clue });
+    }
+
+    /// Refers to what `symbol` names, or records it as missing.
+    pub fn refer_to(&mut self, origin: Origin, symbol: Symbol, kind: &'static Kind, excuse: Excuse) {
+        match self.resolve(symbol, origin) {
+            Some(target) => self.guess(origin, target, kind, symbol.name),
+            None => self.miss(Missing { excuse, ..origin.wanting(kind, symbol) }),
+        }
+    }
+
+    pub fn miss(&mut self, mut missing: Missing) {
+        if missing.kind.strength == Strength::Guess || self.is_excluded(missing.site) {
+            return;
+        }
+        if missing.kind.strength == Strength::Mention && missing.excuse == Excuse::None {
+            missing.excuse = Excuse::Unproven;
+        }
+        let external = &self.graph.inventory.config.external;
+        let names = [missing.written, missing.path, missing.identity];
+        if names.iter().any(|name| name.is_some() && external.matches(self.graph.text(*name))) {
+            missing.excuse = Excuse::External;
+        } else if missing.excuse == Excuse::None && missing.path.is_some() {
+            missing.excuse = self.excuse_for(&self.graph.text(missing.path).to_owned());
+        }
+        self.graph.missing.push(missing);
+    }
+
+    fn excuse_for(&mut self, path: &[u8]) -> Excuse {
+        let is_opaque = |folder: &[u8]| {
+            self.graph.file_at(&folder[..folder.len() - 1]).is_some_and(|file| file.role.intersects(Role::OPAQUE))
+        };
+        if paths::leaves_root(path) {
+            Excuse::Unknown(
+                "The path leaves the repository. If it is meant to, list it under `external` in the config.",
+            )
+        } else if paths::folders_above(path).skip(1).any(is_opaque) {
+            Excuse::Unknown(
+                "The path lies in a submodule or behind a link, which is not read. If it is sound, list it under `external` in the config.",
+            )
+        } else if self.is_ignored(path) {
+            Excuse::Unknown(
+                "Git ignores the path, so other people may not have the file. Commit it with `git add -f`, or list it under `external` in the config.",
+            )
+        } else {
+            Excuse::None
+        }
+    }
+
+    pub fn is_ignored(&mut self, path: &[u8]) -> bool {
+        self.ignores.covers(&self.graph, path)
+    }
+
+    pub fn fault(&mut self, fault: Fault) {
+        if !self.is_excluded(fault.site) {
+            self.graph.faults.push(fault);
+        }
+    }
+
+    fn is_excluded(&self, site: Site) -> bool {
+        self.file(site.file).role.contains(Role::EXCLUDED)
+    }
+
+    /// The assets whose paths fit a template.
+    pub fn matching(&self, template: &[u8]) -> Vec<AssetId> {
+        let prefix = template.split(|byte| *byte == WILDCARD).next().unwrap_or_default();
+        let files = self.graph.store.starting_with(&self.graph.inventory.files, prefix);
+        let files = files.filter(|file| fits(&template[prefix.len()..], &self.graph.path(*file)[prefix.len()..]));
+        files.filter_map(|file| self.graph.definitions.with_id(self.file(file).path)).collect()
+    }
+
+    pub fn beneath(&self, folder: &[u8]) -> Vec<AssetId> {
+        self.matching(&[&paths::as_folder(folder), &[WILDCARD][..]].concat())
+    }
+
+    /// The assets in sight of `origin` whose paths end with the whole segments of `tail`.
+    pub fn ending_with(&mut self, tail: &[u8], origin: Origin) -> Vec<AssetId> {
+        let graph = &self.graph;
+        let index = self.files_by_name.get_or_insert_with(|| {
+            let mut index: HashMap<&[u8], Vec<FileId>> = HashMap::default();
+            for asset in graph.assets.iter().filter(|asset| !asset.traits.intersects(Traits::KEPT | Traits::ROOT)) {
+                index.entry(paths::file_name(graph.path(asset.site.file))).or_default().push(asset.site.file);
+            }
+            index
+        });
+        let project = graph.asset(origin.asset).project;
+        let fits = |file: &&FileId| {
+            let head = graph.path(**file).strip_suffix(tail);
+            head.is_some_and(|head| head.is_empty() || head.ends_with(b"/"))
+                && graph.sees(project, graph.file(**file).project)
+        };
+        index
+            .get(paths::file_name(tail))
+            .into_iter()
+            .flatten()
+            .filter(fits)
+            .map(|file| self.asset_of[*file as usize])
+            .collect()
+    }
+
+    pub fn guess_all(&mut self, origin: Origin, targets: Vec<AssetId>, kind: &'static Kind, clue: Name) {
+        for target in targets {
+            self.guess(origin, target, kind, clue);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads a manifest, or the assets, roots and links in the config.
+
+use std::borrow::Cow;
+
+use super::Tag;
+use crate::config::{Config, EdgeKind, Fields, Settings};
+use crate::readers::json::{self, DEPTH_LIMIT, Members, Value};
+use crate::readers::{Extraction, Format};
+use crate::store::Facts;
+use crate::text::{Lines, Malformed};
+
+pub static MANIFEST: Format = Format::new("manifest", |bytes, out| {
+    let Extraction { facts, fields } = out;
+    let document = Document::of_manifest(Value::parse(bytes)?, fields)?;
+    Walk { lines: Lines::new(bytes), fields: &[fields], facts }.document(&document)
+});
+
+pub static CONFIG: Format = Format::new("config", |bytes, out| {
+    let invalid = |error: anyhow::Error| Malformed::at(0, format!("{error:#}"));
+    let settings = Settings::parse(bytes).and_then(Config::new).map_err(invalid)?.settings;
+    let json = serde_json::to_vec(&settings).map_err(|error| invalid(error.into()))?;
+    out.facts.push(Tag::Settings, 0, &json, b"");
+    let document = Document::of_config(Value::parse(bytes)?);
+    let standard = Fields::default();
+    // Inline assets may be written the studio's way or the standard one.
+    let fields = [&settings.fields, &standard];
+    let fields = &fields[..if settings.fields == standard { 1 } else { 2 }];
+    Walk { lines: Lines::new(bytes), fields, facts: &mut out.facts }.document(&document)
+});
+
+pub(super) struct Declaration<'a> {
+    pub value: Value<'a>,
+    /// Its key, where assets are kept in an object by id.
+    pub key: Option<Cow<'a, str>>,
+}
+
+#[derive(Default)]
+pub(super) struct Document<'a> {
+    /// Each list or object of assets; `None` stands for a file that is one asset.
+    pub groups: Vec<(Option<Value<'a>>, Vec<Declaration<'a>>)>,
+    roots: Option<Value<'a>>,
+    links: Option<Value<'a>>,
+}
+
+fn group(holder: Value<'_>) -> (Option<Value<'_>>, Vec<Declaration<'_>>) {
+    let items = holder.items().into_iter().map(|value| Declaration { value, key: None });
+    let members = holder.members().into_iter().map(|(key, value)| Declaration { value, key: Some(key) });
+    (Some(holder), items.chain(members).collect())
+}
+
+impl<'a> Document<'a> {
+    pub fn of_config(top: Value<'a>) -> Self {
+        let members = top.members();
+        let [assets, roots, links] = ["assets", "roots", "links"].map(|key| json::member(&members, key));
+        Self { groups: assets.into_iter().map(group).collect(), roots, links }
+    }
+
+    pub fn of_manifest(top: Value<'a>, fields: &Fields) -> Result<Self, Malformed> {
+        if top.is_list() || fields.assets == "*" && top.children().iter().all(|child| child.is_object()) {
+            return Ok(Self { groups: vec![group(top)], ..Self::default() });
+        }
+        let members = top.members();
+        let has_id = |value: &Value| !value.select(&fields.id).is_empty();
+        // `items.*` and `items` name the same assets.
+        let (holders, is_final) =
+            fields.assets.strip_suffix(".*").map_or((&*fields.assets, false), |path| (path, true));
+        let mut holders = json::select_in(&members, holders);
+        if is_final && holders.iter().flat_map(|holder| holder.children()).any(Value::is_list) {
+            holders = json::select_in(&members, &fields.assets);
+        }
+        let holds_assets = |holder: &Value| {
+            (holder.is_list() || holder.is_object())
+                && (!has_id(&top) || holder.children().first().is_none_or(|first| first.is_object()))
+        };
+        let is_one_asset =
+            has_id(&top) && holders.iter().all(|holder| holder.children().is_empty() || !holds_assets(holder));
+        let roots = json::member(&members, "roots");
+        if is_one_asset {
+            return Ok(Self { groups: vec![(None, vec![Declaration { value: top, key: None }])], ..Self::default() });
+        }
+        if holders.is_empty() && roots.is_none() || !holders.iter().all(holds_assets) {
+            let Fields { id, assets, .. } = fields;
+            let message = format!(
+                "it has no `{id}` and no list `{assets}`. Add one, or set `fields` or `manifests` in the config."
+            );
+            return Err(Malformed::at(1, message));
+        }
+        Ok(Self { groups: holders.into_iter().map(group).collect(), roots, links: None })
+    }
+}
+
+/// Ids may be numbers, as in tables exported from a spreadsheet.
+fn name_in(value: Value<'_>) -> Option<Cow<'_, str>> {
+    let is_number = value.0.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    if is_number { Some(value.0.into()) } else { value.as_str() }
+}
+
+impl<'a> Declaration<'a> {
+    /// Its id, and the value that stands for it in the file.
+    pub fn id(&self, members: &Members<'a>, fields: &[&Fields]) -> Option<(Cow<'a, str>, Value<'a>)> {
+        match fields.iter().find_map(|fields| json::select_in(members, &fields.id).pop()) {
+            Some(value) => Some((name_in(value).filter(|id| !id.is_empty())?, value)),
+            None => Some((self.key.clone().filter(|id| self.value.is_object() && !id.is_empty())?, self.value)),
+        }
+    }
+}
+
+struct Walk<'w> {
+    lines: Lines<'w>,
+    fields: &'w [&'w Fields],
+    facts: &'w mut Facts,
+}
+
+impl Walk<'_> {
+    fn push(&mut self, tag: Tag, value: Value, name: &str, extra: &str) {
+        self.facts.push(tag, self.lines.of(value.bytes()), name.as_bytes(), extra.as_bytes());
+    }
+
+    fn error(&mut self, value: Value, problem: &str) -> Malformed {
+        let line = self.lines.of(value.bytes());
+        Malformed::at(line, format!("on line {line}, {problem}"))
+    }
+
+    fn document(&mut self, document: &Document) -> Result<(), Malformed> {
+        if let Some(roots) = document.roots {
+            self.names(Tag::Root, roots, "roots", &mut Vec::new())?;
+        }
+        for link in document.links.iter().flat_map(|links| links.items()) {
+            let [from, to] = ["from", "to"].map(|end| link.get(end).and_then(Value::as_str).unwrap_or_default());
+            self.push(Tag::Link, link, &from, &to);
+        }
+        // One bad asset does not hide the others.
+        let results = document.groups.iter().flat_map(|(_, assets)| assets).map(|asset| self.asset(asset));
+        results.fold(Ok(()), Result::and)
+    }
+
+    fn asset(&mut self, declaration: &Declaration) -> Result<(), Malformed> {
+        let members = declaration.value.members();
+        let Some((id, id_value)) = declaration.id(&members, self.fields) else {
+            let problem =
+                format!("an asset has no `{}`. Make it an object, and give it one as text.", self.fields[0].id);
+            return Err(self.error(declaration.value, &problem));
+        };
+        self.push(Tag::Asset, id_value, &id, "");
+        let mut understood = vec![id_value.0.as_ptr(); usize::from(!id_value.is_object())];
+        for (path, kind) in self.fields.iter().flat_map(|fields| &fields.references) {
+            let tag = match kind {
+                EdgeKind::Explicit => Tag::Explicit,
+                EdgeKind::Variant => Tag::Variant,
+                EdgeKind::Soft => Tag::Soft,
+            };
+            for value in json::select_in(&members, path) {
+                self.names(tag, value, path, &mut understood)?;
+            }
+        }
+        if let Some(files) = json::member(&members, "files") {
+            self.names(Tag::OwnedFile, files, "files", &mut understood)?;
+        }
+        understood
+            .extend(json::member(&members, "type").filter(|kind| kind.as_str().is_some()).map(|kind| kind.0.as_ptr()));
+        understood.sort_unstable();
+        self.tokens(&members, &understood)
+    }
+
+    /// Takes one name or a list of them. Null and a lone empty string mean none.
+    fn names(&mut self, tag: Tag, value: Value, field: &str, understood: &mut Vec<*const u8>) -> Result<(), Malformed> {
+        understood.push(value.0.as_ptr());
+        let items = if value.is_list() { value.items() } else { Vec::from_iter((value.0 != "\"\"").then_some(value)) };
+        for item in items.into_iter().filter(|item| !item.is_null()) {
+            let Some(name) = name_in(item) else {
+                let problem =
+                    format!("`{field}` must hold text or a list of texts. Correct it, or set `fields` in the config.");
+                return Err(self.error(item, &problem));
+            };
+            self.push(tag, item, &name, "");
+        }
+        Ok(())
+    }
+
+    /// Any other string may be an id under a misspelt key.
+    fn tokens(&mut self, members: &Members, understood: &[*const u8]) -> Result<(), Malformed> {
+        let mut pending: Vec<(Value, usize)> = members.iter().rev().map(|(_, value)| (*value, 1)).collect();
+        while let Some((value, depth)) = pending.pop() {
+            if understood.binary_search(&value.0.as_ptr()).is_ok() {
+                continue;
+            }
+            if depth > DEPTH_LIMIT {
+                return Err(
+                    self.error(value, &format!("the data is nested more than {DEPTH_LIMIT} levels deep. Flatten it."))
+                );
+            }
+            if let Some(token) = value.as_str() {
+                self.push(Tag::Token, value, &token, "");
+            }
+            let members = value.members();
+            for (key, child) in &members {
+                self.push(Tag::Token, *child, key, "");
+            }
+            let children = value.items().into_iter().chain(members.iter().map(|(_, child)| *child));
+            pending.extend(children.rev().map(|child| (child, depth + 1)));
+        }
+        Ok(())
+    }
+}

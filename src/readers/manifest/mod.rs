@@ -1,0 +1,34 @@
+//! Assets that a studio declares in JSON, and the config's own roots and links.
+
+mod edit;
+mod extract;
+mod link;
+
+pub use edit::without_assets;
+pub use extract::{CONFIG, MANIFEST};
+pub(super) use link::link;
+
+use crate::store::{Fact, Name, tags};
+
+tags! {
+    enum Tag {
+        /// The config without its assets, roots and links, as JSON.
+        Settings,
+        Root,
+        /// `name` loads `extra`.
+        Link,
+        /// The facts up to the next asset are this one's.
+        Asset,
+        Explicit,
+        Variant,
+        Soft,
+        OwnedFile,
+        /// A string in a field of the studio's own.
+        Token,
+    }
+}
+
+/// The settings among the config's facts.
+pub fn settings(facts: &[Fact]) -> Option<Name> {
+    facts.first().filter(|fact| fact.is(Tag::Settings)).map(|fact| fact.name)
+}

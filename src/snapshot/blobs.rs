@@ -1,0 +1,191 @@
+//! File content, with Git LFS pointers followed.
+
+use std::fs::File;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+use foldhash::HashMap;
+use git2::{ErrorCode, ObjectFormat, Odb, OdbObject};
+use memmap2::Mmap;
+
+use super::{ObjectId, Repo, Unstored};
+
+/// The largest file that is read.
+pub const FILE_LIMIT: u64 = 1 << 30;
+/// From the LFS specification.
+const POINTER_LIMIT: usize = 1024;
+
+/// What a pointer means for a kind of file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LfsPolicy {
+    /// The verdict needs the content.
+    Required,
+    /// The content is used if it is here, and not missed otherwise.
+    Optional,
+    /// The content is never read.
+    Skipped,
+}
+
+pub struct Pointer {
+    pub sha256: String,
+    pub size: u64,
+}
+
+impl Pointer {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        if bytes.len() >= POINTER_LIMIT || !bytes.starts_with(b"version https://") {
+            return None;
+        }
+        let value = |key| bytes.to_str().ok()?.lines().find_map(|line| line.strip_prefix(key));
+        let sha256 = value("oid sha256:")?;
+        let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_hash.then_some(Self { sha256: sha256.to_owned(), size: value("size ")?.parse().ok()? })
+    }
+}
+
+pub enum Bytes<'a> {
+    Object(OdbObject<'a>),
+    Mapped(Mmap),
+    Held(Arc<[u8]>),
+}
+
+impl Deref for Bytes<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Object(object) => object.data(),
+            Self::Mapped(map) => map,
+            Self::Held(bytes) => bytes,
+        }
+    }
+}
+
+pub enum Content<'a> {
+    Plain(Bytes<'a>),
+    FromLfs(Bytes<'a>),
+    /// A pointer whose content was not read.
+    Pointer(Pointer),
+    /// A blob that this clone lacks.
+    Absent,
+    TooLarge,
+}
+
+/// Reads blobs from any thread.
+pub struct Blobs<'a> {
+    odb: Odb<'a>,
+    format: ObjectFormat,
+    unstored: &'a RwLock<HashMap<ObjectId, Unstored>>,
+    common_dir: &'a Path,
+    lfs_objects: OnceLock<PathBuf>,
+}
+
+impl Repo {
+    pub fn blobs(&self) -> Result<Blobs<'_>> {
+        Ok(Blobs {
+            odb: self.git.odb()?,
+            format: self.git.object_format(),
+            unstored: &self.unstored,
+            common_dir: self.common_dir(),
+            lfs_objects: OnceLock::new(),
+        })
+    }
+}
+
+fn map(path: &Path) -> std::io::Result<Bytes<'static>> {
+    // SAFETY: LFS objects never change, and editors save working files by replacing them.
+    unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::Mapped)
+}
+
+impl Blobs<'_> {
+    /// Content past `limit` is refused before it is inflated.
+    pub fn read(&self, id: ObjectId, limit: Option<u64>, lfs: LfsPolicy) -> Result<Content<'_>> {
+        let exceeds = |size: u64| limit.is_some_and(|limit| size > limit);
+        if limit.is_some() && self.stored_size(id).is_some_and(exceeds) {
+            return Ok(Content::TooLarge);
+        }
+        let Some(bytes) = self.stored(id)? else { return Ok(Content::Absent) };
+        let Some(pointer) = Pointer::parse(&bytes) else { return Ok(Content::Plain(bytes)) };
+        if exceeds(pointer.size) {
+            return Ok(Content::TooLarge);
+        }
+        if lfs != LfsPolicy::Skipped
+            && let Ok(content) = map(&self.lfs_path(&pointer.sha256))
+            && content.len() as u64 == pointer.size
+        {
+            return Ok(Content::FromLfs(content));
+        }
+        Ok(Content::Pointer(pointer))
+    }
+
+    /// The whole of a file that the run cannot do without.
+    pub fn require(&self, id: ObjectId, path: &[u8]) -> Result<Bytes<'_>> {
+        let path = path.as_bstr();
+        match self.read(id, Some(FILE_LIMIT), LfsPolicy::Required)? {
+            Content::Plain(bytes) | Content::FromLfs(bytes) => Ok(bytes),
+            Content::TooLarge => anyhow::bail!("{path} is larger than 1 GiB, the most that is read. Split it."),
+            Content::Pointer(_) => {
+                anyhow::bail!("the content of {path} is in Git LFS and not here. Run `git lfs fetch`.")
+            }
+            Content::Absent => anyhow::bail!("the content of {path} is not in this clone. Run `git fetch --refetch`."),
+        }
+    }
+
+    /// The size that the file has in a checkout; 0 if this clone lacks it.
+    pub fn size(&self, id: ObjectId) -> u64 {
+        let stored = self.stored_size(id).unwrap_or(0);
+        // The three lines of a pointer take over 120 bytes.
+        let may_be_pointer = (120..POINTER_LIMIT as u64).contains(&stored);
+        let pointer = may_be_pointer.then(|| Pointer::parse(&self.stored(id).ok()??)).flatten();
+        pointer.map_or(stored, |pointer| pointer.size)
+    }
+
+    /// Whether git could write this file out again without a network.
+    pub fn can_restore(&self, id: ObjectId) -> bool {
+        !matches!(self.read(id, None, LfsPolicy::Required), Err(_) | Ok(Content::Absent | Content::Pointer(_)))
+    }
+
+    pub fn has_lfs_object(&self, sha256: &str) -> bool {
+        self.lfs_path(sha256).exists()
+    }
+
+    fn lfs_path(&self, sha256: &str) -> PathBuf {
+        let objects = self.lfs_objects.get_or_init(|| {
+            let repository = git2::Repository::open_from_env();
+            let storage = repository.and_then(|git| git.config()?.get_path("lfs.storage"));
+            self.common_dir.join(storage.unwrap_or_else(|_| "lfs".into())).join("objects")
+        });
+        objects.join(&sha256[..2]).join(&sha256[2..4]).join(sha256)
+    }
+
+    fn unstored(&self, id: ObjectId) -> Option<Unstored> {
+        self.unstored.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
+    }
+
+    fn stored_size(&self, id: ObjectId) -> Option<u64> {
+        match self.unstored(id) {
+            Some(Unstored::OnDisk(path)) => path.metadata().ok().map(|file| file.len()),
+            Some(Unstored::InMemory(bytes)) => Some(bytes.len() as u64),
+            None => self.odb.read_header(id.to_oid(self.format).ok()?).ok().map(|(size, _)| size as u64),
+        }
+    }
+
+    fn stored(&self, id: ObjectId) -> Result<Option<Bytes<'_>>> {
+        match self.unstored(id) {
+            Some(Unstored::OnDisk(path)) => {
+                return map(&path).map(Some).with_context(|| format!("{} cannot be read", path.display()));
+            }
+            Some(Unstored::InMemory(bytes)) => return Ok(Some(Bytes::Held(bytes))),
+            None => {}
+        }
+        let oid = id.to_oid(self.format)?;
+        match self.odb.read(oid) {
+            Ok(object) => Ok(Some(Bytes::Object(object))),
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) => anyhow::bail!("git's object {oid} cannot be read: {}.\nRun `git fsck`.", error.message()),
+        }
+    }
+}

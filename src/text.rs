@@ -1,0 +1,112 @@
+//! Small helpers for the text of users' files and of our messages.
+
+use bstr::ByteSlice;
+
+pub const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// Why a file cannot be parsed.
+#[derive(Debug)]
+pub struct Malformed {
+    /// 0 in a binary file.
+    pub line: u32,
+    pub message: String,
+}
+
+impl Malformed {
+    pub fn at(line: u32, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+}
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
+}
+
+pub fn utf8(bytes: &[u8]) -> Result<&str, Malformed> {
+    let bytes = without_bom(bytes);
+    bytes.to_str().map_err(|error| {
+        let line = Lines::new(bytes).at(error.valid_up_to());
+        Malformed::at(line, format!("line {line} is not UTF-8 text. Save the file as UTF-8."))
+    })
+}
+
+pub fn json_error(json: &str, error: &serde_json::Error) -> Malformed {
+    conflict_markers(json.as_bytes()).err().unwrap_or_else(|| {
+        Malformed::at(error.line() as u32, format!("it is not valid JSON: {error}. Correct that line."))
+    })
+}
+
+/// Fails on a whole conflict. Some merge tools write markers longer than git's seven characters.
+pub fn conflict_markers(bytes: &[u8]) -> Result<(), Malformed> {
+    let bytes = without_bom(bytes);
+    let start = memchr::memmem::find_iter(bytes, b"<<<<<<<").find(|at| *at == 0 || bytes[at - 1] == b'\n');
+    match start {
+        Some(start) if bytes[start..].contains_str("\n>>>>>>>") => Err(unfinished_merge(Lines::new(bytes).at(start))),
+        _ => Ok(()),
+    }
+}
+
+pub fn unfinished_merge(line: u32) -> Malformed {
+    Malformed::at(
+        line,
+        format!("line {line} holds conflict markers. Keep one side of the merge, and remove the markers."),
+    )
+}
+
+/// Turns offsets into line numbers, cheaply while they lie close together.
+pub struct Lines<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    pub fn at(&mut self, offset: usize) -> u32 {
+        let offset = offset.min(self.text.len());
+        let between = &self.text[offset.min(self.offset)..offset.max(self.offset)];
+        let breaks = memchr::memchr_iter(b'\n', between).count() as u32;
+        self.line = if offset < self.offset { self.line - breaks } else { self.line + breaks };
+        self.offset = offset;
+        self.line
+    }
+
+    /// The line on which `part`, a slice of the text, starts.
+    pub fn of(&mut self, part: &[u8]) -> u32 {
+        self.at(part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr()))
+    }
+}
+
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+}
+
+/// The identifier at the end of `text`.
+pub fn last_word(text: &[u8]) -> &[u8] {
+    &text[text.iter().rposition(|byte| !is_word_byte(*byte)).map_or(0, |at| at + 1)..]
+}
+
+/// The identifier at the start of `text`.
+pub fn first_word(text: &[u8]) -> &[u8] {
+    &text[..text.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(text.len())]
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let allowed = (typed.chars().count() / 3).clamp(1, 3);
+    // A bound on the cost, which grows with the square of the length.
+    let comparable = |candidate: &&str| typed.len() < 300 && candidate.len().abs_diff(typed.len()) <= allowed;
+    let scored = candidates
+        .filter(comparable)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate));
+    scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate)
+}
+
+/// "1 asset", "2 assets".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
