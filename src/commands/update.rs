@@ -52,6 +52,7 @@ pub fn run(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> {
 pub fn record_packages(loader: &mut Loader, subject: &mut Subject) -> Result<OutFiles> {
     let mut files = OutFiles::default();
     let inventory = subject.inventory.clone();
+    // A conflicted record is read as HEAD has it, and so is always written afresh.
     for reader in ENGINES {
         if let Some(record) = reader.record_packages(&loader.store, &inventory, loader.repo) {
             files.add(&inventory.config.settings.out.packages, record);

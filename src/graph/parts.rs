@@ -176,6 +176,8 @@ pub struct Fault {
     /// `NONE` for a file that is no asset.
     pub asset: AssetId,
     pub site: Site,
+    /// What it is about, where that is neither the asset nor the file.
+    pub subject: Name,
     pub to: Name,
     pub message: String,
     pub advice: String,
@@ -187,7 +189,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(rule: Rule, asset: AssetId, site: Site, message: String, advice: impl Into<String>) -> Self {
-        let (to, wanted) = (Name::NONE, Name::NONE);
-        Self { rule, asset, site, to, message, advice: advice.into(), wanted, is_by_convention: false }
+        let [subject, to, wanted] = [Name::NONE; 3];
+        Self { rule, asset, site, subject, to, message, advice: advice.into(), wanted, is_by_convention: false }
     }
 }

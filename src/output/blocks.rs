@@ -114,7 +114,9 @@ impl Explainer<'_> {
             Detail::Loop(reference) => self.explain_loop(group, reference, &mut block),
             _ if group.len() == 1 => {
                 block.title = self.message(first);
-                if !block.title.contains(&self.path(first).to_string()) || matches!(first.detail, Detail::Clash(_)) {
+                if !block.title.contains(&first.from.id.to_string())
+                    || first.site.line > 0 && first.rule != Rule::Malformed
+                {
                     list(&mut block, 1, &|_| String::new());
                 }
                 block.notes.extend(self.advice(group));

@@ -29,6 +29,12 @@ pub fn terminal_line(text: &str) -> String {
 
 /// One word of a shell command.
 pub fn shell(word: &[u8]) -> String {
+    // As in `HEAD^` and `main~2`, which shlex would quote in pieces.
+    if word.first().is_some_and(u8::is_ascii_alphanumeric)
+        && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-^~".contains(byte))
+    {
+        return word.to_str_lossy().into();
+    }
     if let Some(quoted) =
         word.to_str().ok().filter(|word| !word.chars().any(is_unsafe)).and_then(|word| shlex::try_quote(word).ok())
     {

@@ -81,16 +81,30 @@ impl<'e> Explainer<'e> {
     /// `path:line`, or the path alone for a whole or a binary file.
     pub fn place(&self, finding: &Finding) -> String {
         match finding.site.line {
+            _ if matches!(finding.detail, Detail::Fault(fault) if fault.subject.is_some()) => {
+                finding.from.id.to_string()
+            }
             0 => self.path(finding).to_string(),
             line => format!("{}:{line}", self.path(finding)),
         }
     }
 
     /// The target's id where that is known, and otherwise the reference as written.
-    pub fn target<'f>(&self, finding: &Finding<'f>) -> &'f BStr {
+    pub fn target<'f>(&self, finding: &Finding<'f>) -> &'f BStr
+    where
+        'e: 'f,
+    {
         match finding.detail {
             Detail::Missing(_, Whereabouts::Deleted(past, asset)) => past.graph.id(asset),
             Detail::Missing(_, Whereabouts::Unstaged(graph, asset)) => graph.id(asset),
+            // A sidecar that outlived its asset still tells where that was.
+            Detail::Missing(missing, _)
+                if missing.path.is_some()
+                    && missing.written == missing.wants[0].name
+                    && missing.wants[0].space == Space::IDENTITY =>
+            {
+                self.graph.text(missing.path)
+            }
             _ => finding.to.id,
         }
     }

@@ -118,12 +118,17 @@ impl<'a> Linker<'a> {
         asset
     }
 
-    pub fn add_file(&mut self, file: FileId, mut traits: Traits) -> AssetId {
-        let File { path, project, role, .. } = *self.file(file);
+    pub fn add_file(&mut self, file: FileId, traits: Traits) -> AssetId {
+        self.add_named(file, self.file(file).path, traits)
+    }
+
+    /// Adds the asset that a file stands for, under another id than the file's path.
+    pub fn add_named(&mut self, file: FileId, id: Name, mut traits: Traits) -> AssetId {
+        let File { project, role, .. } = *self.file(file);
         if role.intersects(Role::OPAQUE) {
             traits |= Traits::KEPT | Traits::INCIDENTAL;
         }
-        self.asset_of[file as usize] = self.add(path, Site::file(file), project, traits);
+        self.asset_of[file as usize] = self.add(id, Site::file(file), project, traits);
         self.asset_of[file as usize]
     }
 
@@ -254,6 +259,20 @@ impl<'a> Linker<'a> {
 
     pub fn beneath(&self, folder: &[u8]) -> Vec<AssetId> {
         self.matching(&[&paths::as_folder(folder), &[WILDCARD][..]].concat())
+    }
+
+    /// The assets in a folder itself. Its subfolders are stepped over, however much they hold.
+    pub fn directly_in(&self, folder: &[u8]) -> Vec<AssetId> {
+        let (store, files, folder) = (self.graph.store, &self.graph.inventory.files, paths::as_folder(folder));
+        let (mut range, mut assets) = (store.starting_with(files, &folder), Vec::new());
+        while let Some(file) = range.next() {
+            let path = self.graph.path(file);
+            match path[folder.len()..].find_byte(b'/') {
+                Some(slash) => range.start = store.starting_with(files, &path[..=folder.len() + slash]).end,
+                None => assets.extend(self.graph.definitions.with_id(self.file(file).path)),
+            }
+        }
+        assets
     }
 
     /// The assets in sight of `origin` whose paths end with the whole segments of `tail`.

@@ -7,6 +7,7 @@ mod ignore;
 mod json;
 mod linker;
 pub mod manifest;
+mod unity;
 
 use anyhow::Result;
 use bstr::BString;
@@ -23,7 +24,7 @@ use crate::store::{Fact, Facts, FileId, Inventory, Name, Names, Project, REPOSIT
 use crate::text::Malformed;
 
 /// A new engine is a folder and a line here.
-pub static ENGINES: &[&dyn Reader] = &[&godot::Godot];
+pub static ENGINES: &[&dyn Reader] = &[&godot::Godot, &unity::Unity];
 
 /// A way to read a file.
 pub struct Format {
@@ -45,6 +46,9 @@ impl Format {
         Self { limit: None, ..self }
     }
 }
+
+/// For a marker whose content says nothing.
+static PRESENCE: Format = Format { lfs: LfsPolicy::Skipped, ..Format::new("presence", |_, _| Ok(())).tiny() };
 
 pub struct Extraction<'a> {
     pub facts: Facts,

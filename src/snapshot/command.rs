@@ -95,11 +95,20 @@ impl Repo {
         Some(bstr::join(":", rule.split_str("\0").take(3)).to_str_lossy().into())
     }
 
-    /// Untracked files that git does not ignore and that match `pathspec`.
-    pub fn untracked(&self, pathspec: &str) -> Result<Vec<BString>> {
-        let list = ["ls-files", "--others", "--exclude-standard", "-z", "--", pathspec];
-        let output = self.command().run(&list, b"")?;
-        Ok(output.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect())
+    /// The files on disk beneath `folder` that git ignores.
+    pub fn ignored_beneath(&self, folder: &[u8]) -> Vec<BString> {
+        let list = [
+            "--literal-pathspecs",
+            "ls-files",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "-z",
+            "--",
+            &folder.to_str_lossy(),
+        ];
+        let output = self.command().run(&list, b"").unwrap_or_default();
+        output.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect()
     }
 
     /// The two sides of a conflicted file. A side that deleted it is left out.

@@ -5,7 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::names::RES;
 use super::{Tag, binary, data, gdscript, models, scene, settings, sidecars};
 use crate::paths::{self, Extension};
-use crate::readers::{Class, Format, Marker};
+use crate::readers::{Class, Format, Marker, PRESENCE};
 use crate::store::Project;
 
 bitflags::bitflags! {
@@ -23,11 +23,12 @@ bitflags::bitflags! {
         const IMAGE = 1 << 7;
         const MODEL = 1 << 8;
         const PROJECT = 1 << 9;
-        const TRANSLATION = 1 << 10;
+        /// Of no known kind, so that what it names may only be talk.
+        const UNKNOWN = 1 << 10;
+        /// Imported only where its importer is switched on.
+        const OPTIONAL_IMPORT = 1 << 11;
     }
 }
-
-static PRESENCE: Format = Format::new("godot-gdignore", |_, _| Ok(())).tiny();
 
 pub static FORMATS: &[&Format] = &[
     &scene::TEXT,
@@ -100,7 +101,10 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
         "gltf" => (&models::GLTF, imported | Flags::MODEL),
         "glb" | "vrm" => (&models::GLB, imported | Flags::MODEL),
         "obj" => (&models::OBJ, imported | Flags::MODEL),
-        "fbx" | "blend" | "dae" => return (None, imported | Flags::MODEL),
+        "dae" => return (None, imported | Flags::MODEL),
+        "fbx" | "blend" => return (None, imported | Flags::MODEL | Flags::OPTIONAL_IMPORT),
+        // Templates for translators, and the copies that editors and merges leave behind.
+        "pot" | "bak" | "tmp" | "orig" | "depren" => return (None, Flags::empty()),
         "fnt" => (&models::OTHER, resource),
         "mtl" => (&models::OTHER, Flags::empty()),
         "png" | "jpg" | "jpeg" | "webp" | "svg" | "bmp" | "tga" | "exr" | "hdr" => {
@@ -108,15 +112,14 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
         }
         "dds" | "ktx" => return (None, resource | Flags::IMAGE),
         "wav" | "ogg" | "mp3" | "ttf" | "otf" | "woff" | "woff2" | "ttc" => return (None, imported),
-        "translation" => return (None, resource | Flags::TRANSLATION),
-        "ogv" | "webm" | "po" | "mo" => return (None, resource),
+        "ogv" | "webm" | "po" | "mo" | "translation" => return (None, resource),
         "json" | "cfg" | "ini" | "txt" | "csv" | "tsv" | "xml" | "yaml" | "toml" | "tmx" | "tsx" | "tmj" | "ldtk"
         | "lua" => (&data::DATA, Flags::empty()),
         "md" | "rst" | "html" | "yml" | "sh" | "py" | "csproj" | "rs" | "cpp" | "h" => (&data::PROSE, Flags::empty()),
-        _ if crate::readers::holds_no_references(extension) || extension.as_str() == "pot" => {
+        _ if crate::readers::holds_no_references(extension) => {
             return (None, Flags::empty());
         }
-        _ => (&data::UNKNOWN, Flags::empty()),
+        _ => (&data::UNKNOWN, Flags::UNKNOWN),
     };
     (Some(format), flags)
 }

@@ -157,6 +157,12 @@ impl Resolver<'_, '_> {
             Tag::PluginScript => self.need(origin, fact.name, Name::NONE, &PLUGIN_SCRIPT),
             Tag::Preload | Tag::Load | Tag::Optional => self.load(origin, fact, tag),
             Tag::Literal if self.linker.has_note(origin.site.file, Note::Skipped) => {}
+            Tag::Literal
+                if self.flags(origin.site.file).contains(Flags::UNKNOWN)
+                    && !self.linker.graph.asset(origin.asset).is_listed() =>
+            {
+                self.literal(origin, fact.name, &LISTED);
+            }
             Tag::Literal => self.literal(origin, fact.name, &LITERAL),
             Tag::Listed => self.literal(origin, fact.name, &LISTED),
             Tag::Stray => self.stray(origin, fact.name),
@@ -175,12 +181,10 @@ impl Resolver<'_, '_> {
                 }
             }
             Tag::ExtractsTo => {
-                let folder = paths::as_folder(&self.in_repository(self.linker.text(fact.name), origin));
-                let mut targets = self.linker.beneath(&folder);
+                let mut targets = self.linker.directly_in(&self.in_repository(self.linker.text(fact.name), origin));
                 targets.retain(|target| {
                     let path = self.linker.graph.id(*target);
-                    paths::folder(path) == folder
-                        && matches!(Extension::of(path).as_str(), "tres" | "res" | "material" | "mesh" | "anim")
+                    matches!(Extension::of(path).as_str(), "tres" | "res" | "material" | "mesh" | "anim")
                 });
                 self.guess_resources(origin, targets, &MODEL_PART, Name::NONE);
             }

@@ -10,6 +10,7 @@ use super::syntax::{Part, parts, unescape, unquoted};
 use super::{Tag, names};
 use crate::config::Rule;
 use crate::graph::{AssetId, Fault, Traits};
+use crate::paths::Extension;
 use crate::readers::Format;
 use crate::store::{Facts, FileId};
 use crate::text::{conflict_markers, without_bom};
@@ -113,7 +114,13 @@ impl Resolver<'_, '_> {
         // An add-on comes with the habits of its makers.
         let habit = |file: FileId| {
             let addon = self.linker.text(graph.file(file).alias).strip_prefix(b"res://addons/");
-            (graph.file(file).project, addon.and_then(|rest| rest.split_str("/").next()), suffix(self.flags(file)))
+            let own_kind = self.flags(file).contains(Flags::OPTIONAL_IMPORT).then(|| Extension::of(graph.path(file)));
+            (
+                graph.file(file).project,
+                addon.and_then(|rest| rest.split_str("/").next()),
+                suffix(self.flags(file)),
+                own_kind,
+            )
         };
         let paired = files.iter().filter(|file| self.flags(**file).intersects(Flags::IMPORTED | Flags::HAS_UID_FILE));
         let assets = paired

@@ -1,0 +1,78 @@
+//! UI Toolkit documents and style sheets.
+
+use bstr::ByteSlice;
+
+use super::{Tag, guids};
+use crate::readers::Format;
+use crate::readers::code::LONGEST_NAME;
+use crate::store::Facts;
+use crate::text::{Lines, conflict_markers, last_word};
+
+pub static DOCUMENT: Format = Format::new("unity-toolkit", |bytes, out| {
+    let text = without_comments(bytes).replace("&quot;", "'").replace("&apos;", "'");
+    let mut lines = Lines::new(&text);
+    let mut element: &[u8] = b"";
+    for at in memchr::memchr3_iter(b'<', b'(', b'=', &text) {
+        let (word, rest) = (
+            last_word(&text[at.saturating_sub(40)..at]),
+            text[at + 1..text.len().min(at + LONGEST_NAME)].trim_ascii_start(),
+        );
+        let value = match rest {
+            [quote @ (b'"' | b'\''), rest @ ..] => rest.split(|byte| byte == quote).next(),
+            _ => rest.split_str(")").next(),
+        };
+        let (value, line) = (value.unwrap_or_default(), lines.at(at));
+        match (text[at], word) {
+            (b'<', _) => element = last_word(rest.fields().next().unwrap_or_default()),
+            (b'(', b"resource") => {
+                out.facts.add(Tag::Resource, line, &crate::paths::without_extension(value).to_lowercase(), b"")
+            }
+            (b'(', b"url") => add_url(&mut out.facts, Tag::Url, line, value),
+            (b'=', b"src") if element == b"Template" => add_url(&mut out.facts, Tag::Template, line, value),
+            (b'=', _) if word == b"src" && element == b"Style" || value.starts_with(b"project:") => {
+                add_url(&mut out.facts, Tag::Url, line, value)
+            }
+            _ => {}
+        }
+    }
+    guids::add_tokens(&text, &mut out.facts);
+    conflict_markers(bytes)
+});
+
+/// Line breaks stay, so that lines keep their numbers.
+fn without_comments(bytes: &[u8]) -> Vec<u8> {
+    let (open, close) = if crate::text::without_bom(bytes).trim_ascii_start().starts_with(b"<") {
+        ("<!--", "-->")
+    } else {
+        ("/*", "*/")
+    };
+    let mut text = Vec::with_capacity(bytes.len());
+    let mut rest = bytes;
+    while let Some((code, comment)) = rest.split_once_str(open) {
+        let (comment, after) = comment.split_once_str(close).unwrap_or((comment, b""));
+        text.extend(code.iter().chain(comment.iter().filter(|byte| **byte == b'\n')));
+        rest = after;
+    }
+    text.extend(rest);
+    text
+}
+
+/// The path is stored with a leading slash if it starts at the project.
+fn add_url(facts: &mut Facts, tag: Tag, line: u32, url: &[u8]) {
+    let (path, query) = url.split_at(url.find_byteset("?#").unwrap_or(url.len()));
+    let guid = query.split_once_str("guid=").and_then(|(_, rest)| guids::whole(rest.get(..guids::LENGTH)?));
+    let path = match path
+        .strip_prefix(b"project://database")
+        .or(path.strip_prefix(b"project://"))
+        .or(path.strip_prefix(b"project:"))
+    {
+        Some(path) => path,
+        None if path.contains(&b':') || path.is_empty() => return,
+        None => path,
+    };
+    let path: Vec<u8> = percent_encoding::percent_decode(&path.replace("&amp;", "&")).collect();
+    // The editor's built-in resources have a path and no file.
+    if !path.starts_with(b"/Library/") && !path.starts_with(b"/Resources/unity_builtin") {
+        facts.add(tag, line, &path, guid.as_ref().map_or(b"", |guid| guid));
+    }
+}

@@ -1,0 +1,182 @@
+//! Text assets, metas and shader graphs. It finds each GUID first, and only then looks at what surrounds it.
+
+use bstr::ByteSlice;
+
+use super::{Tag, guids, serialized};
+use crate::readers::{Extraction, Format};
+use crate::snapshot::LfsPolicy;
+use crate::store::Facts;
+use crate::text::{Lines, Malformed, conflict_markers, last_word, without_bom};
+
+/// The editor writes these as YAML or, for baked data, in its binary form.
+pub static ASSET: Format = Format::new("unity-asset", |bytes, out| read(bytes, true, out));
+
+/// A file of any other kind is told by its content, and is not missed when it is in LFS.
+pub static OTHER: Format = Format {
+    lfs: LfsPolicy::Skipped,
+    limit: Some(64 << 20),
+    ..Format::new("unity-other", |bytes, out| read(bytes, false, out))
+};
+
+pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
+    scan(bytes, &mut out.facts);
+    conflict_markers(bytes)
+});
+
+pub static META: Format = Format::new("unity-meta", |bytes, out| {
+    let text = without_bom(bytes);
+    let value = |key: &str| text.find(key).and_then(|at| text[at + key.len()..].lines().next()).map(<[u8]>::trim_ascii);
+    let own = text.lines().zip(1..).find_map(|(line, number)| Some((number, guids::whole(line.strip_prefix(b"guid:")?.trim_ascii())?)));
+    if let Some((line, guid)) = &own {
+        out.facts.add(Tag::Guid, *line, guid, b"");
+    }
+    if value("\nfolderAsset:") == Some(b"yes") {
+        out.facts.add(Tag::Folder, 0, b"", b"");
+    }
+    if value("  assetBundleName:").is_some_and(|name| !name.is_empty()) {
+        out.facts.add(Tag::InBundle, 0, b"", b"");
+    }
+    if text[..text.len().min(200)].contains_str("ModelImporter:") && value(" materialImportMode:").or_else(|| value(" importMaterials:")) != Some(b"0") {
+        let has_own_materials = value(" materialLocation:") == Some(b"1");
+        out.facts.add(Tag::SearchesByName, 0, if has_own_materials { b"" } else { b"materials" }, b"");
+    }
+    scan(text, &mut out.facts);
+    conflict_markers(text)?;
+    own.map(drop).ok_or_else(|| Malformed::at(1, "it has no `guid:` line of 32 hex digits in UTF-8 text. Restore an earlier version: a new GUID breaks what uses the asset."))
+})
+.tiny();
+
+fn read(bytes: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
+    let text = without_bom(bytes);
+    if text.starts_with(b"%YAML") || text.starts_with(b"--- !u!") || is_editors_own && text.starts_with(b"<<<<<<<") {
+        scan(text, &mut out.facts);
+        conflict_markers(text)?;
+        let last_line = text.trim_ascii_end().lines().next_back().unwrap_or_default();
+        if last_line.rfind("{fileID").is_some_and(|open| !last_line[open..].contains(&b'}')) {
+            return Err(Malformed::at(
+                Lines::new(text).of(last_line),
+                "it ends in the middle of a reference. Restore an earlier version.",
+            ));
+        }
+    } else if serialized::is_serialized(bytes) {
+        serialized::read(bytes, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
+    } else if !text[..text.len().min(8000)].contains(&0) {
+        guids::add_tokens(text, &mut out.facts);
+        super::sources::add_path_literals(text, &mut out.facts);
+    } else if is_editors_own && (bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF")) {
+        return Err(Malformed::at(1, "it is saved as UTF-16. Save it as UTF-8."));
+    }
+    Ok(())
+}
+
+/// How far back a GUID's key, slot or path may stand.
+const CONTEXT: usize = 600;
+
+struct Scan<'a> {
+    text: &'a [u8],
+    /// The start of the latest object that has been looked for, and how far that search went.
+    object: usize,
+    searched: usize,
+}
+
+fn scan(text: &[u8], facts: &mut Facts) {
+    let mut lines = Lines::new(text);
+    let mut scan = Scan { text, object: 0, searched: 0 };
+    for (offset, guid) in guids::find(text) {
+        if let Some((tag, extra)) = scan.meaning(offset) {
+            facts.add(tag, lines.at(offset), &guid, &extra);
+        }
+    }
+}
+
+/// The key in `key: `, or in JSON's `"key": "` however often its quotes are escaped, and what precedes it.
+fn key_at_end(text: &[u8]) -> (&[u8], &[u8]) {
+    let padding = |byte: &&u8| b" \t\r\n\"\\'".contains(byte);
+    let trimmed = |text: &'_ [u8]| text.len() - text.iter().rev().take_while(padding).count();
+    let Some(text) = text[..trimmed(text)].strip_suffix(b":") else { return (b"", text) };
+    let text = &text[..trimmed(text)];
+    let key = last_word(text);
+    (key, &text[..text.len() - key.len()])
+}
+
+/// A scalar that may be quoted, and wrapped over several lines.
+fn scalar(raw: &[u8]) -> Vec<u8> {
+    let joined = bstr::join(" ", raw.lines().map(<[u8]>::trim_ascii));
+    let joined = joined.trim_ascii();
+    serde_json::from_slice::<String>(joined)
+        .map_or_else(|_| joined.trim_with(|edge| edge == '\'').into(), String::into_bytes)
+}
+
+impl Scan<'_> {
+    /// The class number of the object around `offset`.
+    fn class(&mut self, offset: usize) -> &[u8] {
+        if let Some(found) = self.text[self.searched..offset].rfind("--- !u!") {
+            self.object = self.searched + found + "--- !u!".len();
+        }
+        self.searched = offset;
+        crate::text::first_word(&self.text[self.object..])
+    }
+
+    fn meaning(&mut self, offset: usize) -> Option<(Tag, Vec<u8>)> {
+        let (key, before) = key_at_end(&self.text[offset.saturating_sub(CONTEXT)..offset]);
+        let tag = match key {
+            b"guid" => return self.keyed_guid(offset, before),
+            b"m_GUID" | b"m_guid"
+                if before.ends_with(b"- ")
+                    && self.text[offset..].lines().nth(1).is_some_and(|next| next.contains_str("ddress:")) =>
+            {
+                Tag::AddressableEntry
+            }
+            b"m_AssetGUID" | b"m_assetGUID" => Tag::AssetReference,
+            b"value" if before.trim_ascii_end().ends_with(b"ssetGUID") => Tag::AssetReference,
+            b"m_FunctionSource" => Tag::AssetReference,
+            // Ids inside a file, of which there are tens of thousands.
+            b"m_Id" | b"m_ObjectId" | b"spriteID" | b"Hash" => return None,
+            _ => Tag::Token,
+        };
+        Some((tag, Vec::new()))
+    }
+
+    fn keyed_guid(&mut self, offset: usize, before: &[u8]) -> Option<(Tag, Vec<u8>)> {
+        if before.is_empty() || before.ends_with(b"\n") {
+            // A meta's own.
+            return None;
+        }
+        let nearby = before.len().saturating_sub(100);
+        let open = before[nearby..]
+            .rfind_byteset("{}")
+            .map(|at| nearby + at)
+            .filter(|at| before[*at] == b'{' && before[*at..].contains_str("fileID"));
+        let Some(open) = open else {
+            return Some(match before.rsplit_once_str(" path:").filter(|_| self.class(offset) == b"1045") {
+                Some((head, path)) if head.trim_ascii_end().ends_with(b"0") => (Tag::DisabledBuildScene, scalar(path)),
+                Some((_, path)) => (Tag::BuildScene, scalar(path)),
+                None => (Tag::Token, Vec::new()),
+            });
+        };
+        let (key, head) = key_at_end(&before[..open]);
+        let tag = match key {
+            // These repeat what the nested prefab's own edge says, and can outlive it.
+            b"target" | b"targetCorrespondingSourceObject" if self.class(offset) == b"1001" => Tag::Token,
+            b"m_CorrespondingSourceObject" | b"m_PrefabParentObject" => Tag::Token,
+            b"m_Script" => Tag::Script,
+            b"m_SourcePrefab" | b"m_ParentPrefab" if self.class(offset) == b"1001" => Tag::NestedPrefab,
+            b"m_Parent" if self.class(offset) == b"21" => Tag::MaterialParent,
+            b"m_Shader" if self.class(offset) == b"21" => Tag::Shader,
+            b"m_Texture" if self.class(offset) == b"21" => {
+                // The slot stands on the line above or, before Unity 2017, as `name:` two lines above.
+                let (slot, head) = key_at_end(head);
+                return Some((
+                    Tag::Texture,
+                    if slot == b"second" { last_word(head.trim_ascii_end()) } else { slot }.into(),
+                ));
+            }
+            b"subGraph" => Tag::SubGraph,
+            // A list of what an override removes.
+            b"" if self.class(offset) == b"1001" => Tag::Token,
+            b"" if matches!(self.class(offset), b"687078895" | b"612988286") => Tag::Packable,
+            _ => Tag::Object,
+        };
+        Some((tag, Vec::new()))
+    }
+}
