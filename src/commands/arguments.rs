@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
-use super::{accept, check, graph, history, hook, init, unused};
+use super::{accept, check, clean, graph, history, hook, init, unused, uses, why};
 use crate::config::{Level, Levels, Rule};
 use crate::gate::{Subject, Target};
 use crate::load::Loader;
@@ -37,6 +37,14 @@ pub enum Command {
     Hook(hook::Action),
     /// List the assets that no root reaches
     Unused(unused::Arguments),
+    /// Plan the removal of unreachable assets, or carry it out with --apply
+    Clean(clean::Arguments),
+    /// Show the chain from a root to an asset, or why there is none
+    Why(why::Arguments),
+    /// List what an asset needs
+    Uses(uses::Arguments),
+    /// List what needs an asset
+    UsedBy(uses::Arguments),
     /// Print the graph as DOT, Mermaid or JSON
     Graph(graph::Arguments),
     /// Replay the gate over past commits, and list those that it would have blocked

@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::arguments::Shared;
 use super::hook;
+use super::out_files::require_no_unstaged_entries;
 use super::update::{add_reports, record_packages, require_all_content};
 use crate::config;
 use crate::gate::{Comparison, Ledger, Target, can_accept};
@@ -52,8 +53,13 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         let (graph, verdict) = (outcome.case.graph, &outcome.verdict);
         let kept = verdict.surviving_entries(outcome.case, &outcome.comparison.ledger, &loader.blobs);
         let ledger = Ledger::render(verdict.accepting_blocks(kept, ""))?;
-        require_all_content(loader, graph)?;
-        add_reports(repo, outcome, ledger, &mut files)?;
+        let incomplete = require_all_content(loader, graph).err();
+        if incomplete.is_some() {
+            require_no_unstaged_entries(repo, outcome.comparison, &ledger)?;
+            files.add(&graph.inventory.config.settings.out.accepted, ledger);
+        } else {
+            add_reports(repo, outcome, ledger, &mut files)?;
+        }
         files.write_and_stage(repo)?;
         describe_projects(graph, out)?;
         let explainer = Explainer::new(graph, repo, &loader.blobs, true);
@@ -62,6 +68,10 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         human::write_list(out, "So that only new faults block, accepted", lines, 10)?;
         if accepted.is_empty() {
             writeln!(out, "There was nothing to accept.")?;
+        }
+        if let Some(why) = incomplete {
+            let why: Vec<String> = why.to_string().lines().map(escape::terminal_line).collect();
+            writeln!(out, "The reports are left for `assetgate update`, since {}", why.join("\n"))?;
         }
         Ok(writeln!(out, "Wrote and staged {}.", escape::terminal(&files.paths()))?)
     })?;

@@ -3,6 +3,7 @@
 mod accept;
 mod arguments;
 mod check;
+mod clean;
 mod graph;
 mod history;
 mod hook;
@@ -11,6 +12,8 @@ mod out_files;
 mod reading;
 mod unused;
 mod update;
+mod uses;
+mod why;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -21,6 +24,7 @@ use owo_colors::OwoColorize;
 
 use arguments::{Arguments, Command, Shared};
 
+use crate::graph::Direction;
 use crate::output::escape;
 use crate::snapshot::Repo;
 
@@ -65,6 +69,10 @@ fn dispatch(shared: &Shared, command: Command, out: &mut dyn Write) -> Result<Ex
         Command::Unused(arguments) => done(unused::run(&Repo::open()?, shared, &arguments, out)),
         Command::Graph(arguments) => done(graph::run(&Repo::open()?, shared, &arguments, out)),
         Command::History(arguments) => done(history::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Clean(arguments) => done(clean::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Why(arguments) => done(why::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Uses(arguments) => done(uses::run(&Repo::open()?, shared, &arguments, Direction::Uses, out)),
+        Command::UsedBy(arguments) => done(uses::run(&Repo::open()?, shared, &arguments, Direction::UsedBy, out)),
         Command::Schema => done(Ok(out.write_all(crate::config::schema()?.as_bytes())?)),
     }
 }

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::arguments::{Shared, Source};
 use crate::gate::Subject;
-use crate::graph::{AssetId, Graph, Traits};
+use crate::graph::{AssetId, Damage, Graph, Reach, Traits};
 use crate::load::Loader;
 use crate::output::Explainer;
 use crate::readers::{self, ENGINES};
@@ -21,6 +21,7 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy)]
 pub struct Reading<'r> {
     pub loader: &'r Loader<'r>,
     pub subject: &'r Subject,
@@ -105,9 +106,10 @@ impl Reading<'_> {
     }
 
     /// What is called unreachable can be trusted only if nothing in use is hidden, and every root is there.
-    pub fn require_known_reach(&self) -> Result<()> {
+    pub fn require_known_reach(&self, matters: impl Fn(&Damage) -> bool) -> Result<()> {
         let graph = self.graph;
-        let doubts = graph.reach_doubts();
+        let mut doubts = graph.reach_doubts();
+        doubts.retain(|doubt| matters(doubt));
         if let Some(first) = doubts.first() {
             let (files, advice) = (count(doubts.len(), "file"), self.explainer().how_to_read(&doubts));
             bail!(
@@ -119,9 +121,10 @@ impl Reading<'_> {
             bail!("what is unused cannot be told: {}.\n{}", fault.message, fault.advice);
         }
         let mut is_entered = vec![false; graph.inventory.projects.len()];
-        for asset in graph.asset_ids().filter(|asset| {
-            graph.asset(*asset).traits.contains(Traits::ROOT) || graph.reach(*asset) == crate::graph::Reach::Sure
-        }) {
+        for asset in graph
+            .asset_ids()
+            .filter(|asset| graph.asset(*asset).traits.contains(Traits::ROOT) || graph.reach(*asset) == Reach::Sure)
+        {
             is_entered[graph.asset(asset).project as usize] = true;
         }
         let is_rootless = |asset: &AssetId| {

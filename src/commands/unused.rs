@@ -9,10 +9,13 @@ use clap::Args;
 
 use super::arguments::{Shared, Source};
 use super::reading::{Format, Reading, read};
-use crate::config::Patterns;
+use crate::config::{Level, Patterns, Rule};
 use crate::graph::AssetId;
+use crate::output::escape::terminal;
 use crate::output::unused::Unused;
 use crate::snapshot::Repo;
+use crate::store::Note;
+use crate::text::count;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,19 +32,34 @@ pub struct Arguments {
 
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     read(repo, shared, &arguments.source, |reading| {
-        let unused = find(reading, &arguments.paths)?;
+        let graph = reading.graph;
+        // A list does no harm, so it can be had on request. `clean` makes no such exception.
+        let is_strict =
+            graph.inventory.config.settings.rules.overridden_by(&shared.levels()).of(Rule::Unread) == Level::Error;
+        reading.require_known_reach(|doubt| is_strict && doubt.note != Note::Malformed)?;
+        let unused = Unused::new(graph, &reading.loader.blobs, filter(reading, &arguments.paths)?);
         if arguments.format == Format::Json {
             return unused.write_json(out);
         }
         unused.write_unreachable(out, arguments.all)?;
         let next = if unused.unreachable.is_empty() { "" } else { " `assetgate clean` plans their removal." };
         writeln!(out, "{} in {}.{next}", unused.total(), reading.subject.name())?;
+        let doubts = graph.reach_doubts();
+        if let Some(first) = doubts.first() {
+            let example = graph.path(first.file).to_str_lossy();
+            writeln!(
+                out,
+                "Some may be needed by {} in use that cannot be read whole, such as {}.",
+                count(doubts.len(), "file"),
+                terminal(&example)
+            )?;
+        }
         unused.write_possible(out, arguments.all)
     })
 }
 
-pub fn find<'r>(reading: &Reading<'r>, typed: &[PathBuf]) -> Result<Unused<'r>> {
-    reading.require_known_reach()?;
+/// Tells whether an asset lies in any of the typed paths.
+pub fn filter<'r>(reading: &Reading<'r>, typed: &[PathBuf]) -> Result<impl Fn(AssetId) -> bool + use<'r>> {
     let graph = reading.graph;
     let mut filters = Vec::new();
     for path in typed {
@@ -65,7 +83,5 @@ pub fn find<'r>(reading: &Reading<'r>, typed: &[PathBuf]) -> Result<Unused<'r>> 
         }
         filters.push(is_inside);
     }
-    Ok(Unused::new(graph, &reading.loader.blobs, |asset| {
-        filters.is_empty() || filters.iter().any(|is_inside| is_inside(asset))
-    }))
+    Ok(move |asset| filters.is_empty() || filters.iter().any(|is_inside| is_inside(asset)))
 }

@@ -86,11 +86,7 @@ pub fn require_all_content(loader: &Loader, graph: &Graph) -> Result<()> {
         graph.damaged.iter().filter(|damage| damage.note != Note::Malformed && graph.is_judged(damage.asset)).collect();
     let Some(first) = unread.first() else { return Ok(()) };
     let advice = Explainer::new(graph, loader.repo, &loader.blobs, true).how_to_read(&unread);
-    bail!(
-        "the reports would be incomplete: {} cannot be read, such as {}.\n{advice}",
-        count(unread.len(), "file"),
-        graph.path(first.file)
-    );
+    bail!("{} cannot be read, such as {}.\n{advice}", count(unread.len(), "file"), graph.path(first.file));
 }
 
 pub fn add_reports(repo: &Repo, outcome: &Outcome, ledger: String, files: &mut OutFiles) -> Result<()> {

@@ -28,6 +28,11 @@ pub struct Verdict<'g> {
 }
 
 impl<'g> Verdict<'g> {
+    /// With nothing accepted.
+    pub fn against_baselines(case: Case<'g>, blobs: &Blobs) -> Self {
+        Self::new(case, &Ledger::default(), &[], blobs)
+    }
+
     /// `earlier` holds the ledger of each baseline, or `None` where it is the same as `ledger`.
     pub(super) fn new(case: Case<'g>, ledger: &Ledger, earlier: &[Option<Ledger>], blobs: &Blobs) -> Self {
         let baseline_findings = || {

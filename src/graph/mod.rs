@@ -134,6 +134,14 @@ impl<'a> Graph<'a> {
         self.store.names.text(self.file(file).path)
     }
 
+    /// `path:line`, or the path alone for a whole or a binary file.
+    pub fn place(&self, site: Site) -> String {
+        match site.line {
+            0 => self.path(site.file).to_string(),
+            line => format!("{}:{line}", self.path(site.file)),
+        }
+    }
+
     pub fn file_at(&self, path: &[u8]) -> Option<&'a File> {
         self.store.file_at(&self.inventory.files, path)
     }

@@ -194,6 +194,11 @@ impl Explainer<'_> {
                 Some(command) => notes.push(Note::Command("Remove what uses it, or bring it back", command)),
                 None => notes.push(Note::Text(format!("Update or remove {these}, or undo that change."))),
             }
+            if matches!(missing.excuse, Excuse::Unknown(_)) && !missing.path.is_some() {
+                notes.push(Note::Text(
+                    "If it moved into a package, open the project in the editor and run `assetgate update`.".into(),
+                ));
+            }
         } else if !has_near {
             notes.push(Note::Text(format!("Add and stage the missing asset, or remove {these}.")));
         }
@@ -233,10 +238,9 @@ impl Explainer<'_> {
             (_, length) => format!("{length} assets form a loop that loads in some orders only, or at a cost"),
         };
         let place = |step: &&Reference| {
-            let line = if step.site.line == 0 { String::new() } else { format!(":{}", step.site.line) };
             let (path, from) = (graph.path(step.site.file), graph.id(step.from));
             let from = if path == from { String::new() } else { format!("{from} ") };
-            (format!("{path}{line}"), format!("{from}-> {} ({})", graph.id(step.to), step.kind.name))
+            (graph.place(step.site), format!("{from}-> {} ({})", graph.id(step.to), step.kind.name))
         };
         block.places = steps.iter().take(MOST_STEPS).map(place).collect();
         block.places_left_out = steps.len() - block.places.len();

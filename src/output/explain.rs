@@ -55,7 +55,7 @@ pub fn chain_text(graph: &Graph, asset: AssetId) -> Vec<String> {
 
 impl<'e> Explainer<'e> {
     pub fn new(graph: &'e Graph<'e>, repo: &'e Repo, blobs: &'e Blobs<'e>, is_checked_out: bool) -> Self {
-        let is_at_root = repo.path_from_root(".".as_ref()).is_none_or(|folder| folder.is_empty());
+        let is_at_root = repo.is_at_root();
         Self { graph, blobs, checkout: is_checked_out.then_some(repo), is_at_root, budget: Cell::new(SEARCH_BUDGET) }
     }
 
@@ -78,14 +78,10 @@ impl<'e> Explainer<'e> {
         self.graph.path(finding.site.file)
     }
 
-    /// `path:line`, or the path alone for a whole or a binary file.
     pub fn place(&self, finding: &Finding) -> String {
-        match finding.site.line {
-            _ if matches!(finding.detail, Detail::Fault(fault) if fault.subject.is_some()) => {
-                finding.from.id.to_string()
-            }
-            0 => self.path(finding).to_string(),
-            line => format!("{}:{line}", self.path(finding)),
+        match finding.detail {
+            Detail::Fault(fault) if fault.subject.is_some() => finding.from.id.to_string(),
+            _ => self.graph.place(finding.site),
         }
     }
 

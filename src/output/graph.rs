@@ -27,6 +27,18 @@ pub fn reach_word(reach: Reach) -> &'static str {
     }
 }
 
+/// One end of a reference, with the reference's kind and place.
+pub fn step_text(graph: &Graph, step: &Reference, end: AssetId) -> String {
+    escape::terminal(&format!("{}  ({}, {})", graph.id(end), step.kind.name, graph.place(step.site))).into()
+}
+
+pub fn step_json(graph: &Graph, step: &Reference) -> serde_json::Value {
+    let [from, to, path] =
+        [graph.id(step.from), graph.id(step.to), graph.path(step.site.file)].map(|text| text.to_str_lossy());
+    let line = Some(step.site.line).filter(|line| *line > 0);
+    serde_json::json!({"from": from, "to": to, "kind": step.kind.name, "strength": step.kind.strength, "path": path, "line": line})
+}
+
 impl<'g> Drawing<'g> {
     pub fn new(graph: &'g Graph<'g>, mut assets: Vec<AssetId>) -> Self {
         graph.sort_by_id(&mut assets);

@@ -11,7 +11,7 @@ mod status;
 pub mod unused;
 
 pub use blocks::{Block, Note};
-pub use explain::{Explainer, chain_text, size_of, size_text};
+pub use explain::{Explainer, size_of, size_text};
 
 use crate::gate::Outcome;
 

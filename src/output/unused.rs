@@ -31,9 +31,9 @@ pub fn reason(graph: &Graph, asset: AssetId) -> String {
     for step in graph.steps_back(asset).take(1000) {
         if step.kind.strength == Strength::Guess {
             let clue = graph.text(step.clue).replace("\0", "*");
-            let line = if step.site.line == 0 { String::new() } else { format!(":{}", step.site.line) };
+
             let gap = if clue.is_empty() { "" } else { " " };
-            return format!("the {}{gap}{} in {}{line}", step.kind.name, clue.as_bstr(), graph.path(step.site.file));
+            return format!("the {}{gap}{} in {}", step.kind.name, clue.as_bstr(), graph.place(step.site));
         }
         origin = step.from;
     }
@@ -72,7 +72,12 @@ impl<'g> Unused<'g> {
             self.unreachable.iter().map(|(asset, bytes)| json!({"id": id(asset), "bytes": bytes})).collect();
         let possible: Vec<_> =
             self.possible.iter().map(|asset| json!({"id": id(asset), "reason": reason(self.graph, *asset)})).collect();
-        json::write_value(out, &json!({"version": json::VERSION, "unreachable": unreachable, "possible": possible}))
+        let unsure: Vec<_> =
+            self.graph.reach_doubts().iter().map(|doubt| self.graph.path(doubt.file).to_str_lossy()).collect();
+        json::write_value(
+            out,
+            &json!({"version": json::VERSION, "unreachable": unreachable, "possible": possible, "unreadFiles": unsure}),
+        )
     }
 
     /// A folder that holds nothing else is one line, unless `shows_all`.

@@ -111,6 +111,17 @@ impl Repo {
         output.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect()
     }
 
+    /// Tracked files that are marked assume-unchanged or skip-worktree.
+    pub fn unwatched(&self) -> Result<Vec<BString>> {
+        let output = self.command().run(&["ls-files", "-v", "-z"], b"")?;
+        Ok(output
+            .split_str("\0")
+            .filter(|line| !line.starts_with(b"H"))
+            .filter_map(|line| line.get(2..))
+            .map(BString::from)
+            .collect())
+    }
+
     /// The two sides of a conflicted file. A side that deleted it is left out.
     pub fn conflict_sides(&self, path: &str) -> Vec<Vec<u8>> {
         let side = |stage| self.command().run(&["cat-file", "--filters", &format!(":{stage}:{path}")], b"");

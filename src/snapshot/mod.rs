@@ -142,6 +142,10 @@ impl Repo {
         Some(crate::paths::typed(b"", inside))
     }
 
+    pub fn is_at_root(&self) -> bool {
+        self.path_from_root(".".as_ref()).is_none_or(|folder| folder.is_empty())
+    }
+
     /// Where a path from the root lies on disk.
     pub fn on_disk(&self, path: &[u8]) -> Option<PathBuf> {
         Some(self.root()?.join(path.to_path().ok()?))

@@ -21,6 +21,7 @@ bitflags::bitflags! {
         /// Documents and data, which code can read without the editor knowing.
         const KEPT = 1 << 6;
         const SHADER_LAB = 1 << 7;
+        const SHADER_GRAPH = 1 << 8;
     }
 }
 
@@ -44,7 +45,7 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
         | "brush" => (&yaml::ASSET, Flags::empty()),
         "physicmaterial" | "physicsmaterial" | "physicsmaterial2d" | "rendertexture" | "cubemap" | "giparams"
         | "mesh" => (&yaml::OTHER, Flags::empty()),
-        "shadergraph" | "shadersubgraph" => (&yaml::GRAPH, Flags::empty()),
+        "shadergraph" | "shadersubgraph" => (&yaml::GRAPH, Flags::SHADER_GRAPH),
         "cs" => (&sources::CSHARP, Flags::ROOT),
         "asmdef" | "asmref" => (&sources::ASSEMBLY, Flags::ROOT),
         "shader" => (&sources::SHADER, Flags::SHADER_LAB),

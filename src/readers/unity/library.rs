@@ -44,12 +44,17 @@ pub fn read(repo: &Repo, game: &Project, wanted: &Wanted, cache_folder: Option<&
 
 fn scan(repo: &Repo, game: &Project, wanted: &Wanted, folders: &[PathBuf]) -> Record {
     let mut files: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+    let mut exact = Vec::new();
     for folder in folders {
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
         let (name, suffix) = folder_name.split_once('@').unwrap_or((&folder_name, ""));
         let version =
             wanted.packages.iter().find(|(other, _)| *other == name).map(|(_, version)| version.to_str_lossy());
-        if wanted.includes(name.as_bytes()) && version.is_none_or(|version| is_version(folder, suffix, &version)) {
+        // Another version still shows which GUIDs the package has had, though not that it has no others.
+        if version.is_some_and(|version| is_version(folder, suffix, &version)) {
+            exact.push(name.to_owned());
+        }
+        if wanted.includes(name.as_bytes()) {
             let is_imported =
                 |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_ignored(entry.file_name().as_encoded_bytes());
             files.entry(name.into()).or_default().extend(
@@ -57,7 +62,7 @@ fn scan(repo: &Repo, game: &Project, wanted: &Wanted, folders: &[PathBuf]) -> Re
             );
         }
     }
-    let is_complete = wanted.packages.iter().all(|(name, _)| files.contains_key(&*name.to_str_lossy()));
+    let is_complete = wanted.packages.iter().all(|(name, _)| exact.iter().any(|found| found == name));
     let ignored = repo.ignored_beneath(&[game.root.as_slice(), b"Assets"].concat());
     if !ignored.is_empty() {
         files.insert(IGNORED_ASSETS.into(), ignored.iter().filter_map(|path| repo.on_disk(path)).collect());

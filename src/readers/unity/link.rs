@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::classify::Flags;
 use super::metas::{self, Orphans, flags};
-use super::{Tag, bundles, guids, packages};
+use super::{Tag, bundles, guids, packages, proofs};
 use crate::graph::Looping::{Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Symbol, Traits};
 use crate::paths;
@@ -68,12 +68,13 @@ impl Unity<'_, '_> {
             self.linker.define(RESOURCE.of(self.linker.file(file).alias), origin.asset);
         }
         if flags.intersects(Flags::ROOT | Flags::SHADER_LAB) {
-            match self.linker.facts(file).iter().find(|fact| fact.is(Tag::Assembly) || fact.is(Tag::ShaderName)) {
-                Some(fact) if fact.is(Tag::Assembly) => {
-                    self.linker.claim(ASSEMBLY.of(fact.name), origin.at(fact), "assembly name")
+            for fact in self.linker.facts(file) {
+                match Tag::from_repr(fact.tag) {
+                    Some(Tag::Assembly) => self.linker.claim(ASSEMBLY.of(fact.name), origin.at(fact), "assembly name"),
+                    Some(Tag::ShaderName) => self.linker.define(SHADER.of(fact.name), origin.asset),
+                    Some(Tag::Class) => self.linker.define(proofs::CLASS.of(fact.name), origin.asset),
+                    _ => {}
                 }
-                Some(fact) => self.linker.define(SHADER.of(fact.name), origin.asset),
-                None => {}
             }
         }
     }
@@ -85,7 +86,7 @@ impl Unity<'_, '_> {
     fn follow(&mut self, origin: Origin, fact: &Fact) {
         let Some(tag) = Tag::from_repr(fact.tag) else { return };
         let kind = match tag {
-            Tag::Object => return self.object(origin, fact.name),
+            Tag::Object => return self.object(origin, fact.name, fact.extra),
             Tag::Script => &SCRIPT,
             Tag::NestedPrefab => &NESTED_PREFAB,
             Tag::MaterialParent => &MATERIAL_PARENT,
@@ -122,12 +123,16 @@ impl Unity<'_, '_> {
         match self.linker.resolve(Space::IDENTITY.of(fact.name), origin) {
             Some(target) => self.linker.guess(origin, target, kind, fact.name),
             None if tag == Tag::Token => {}
-            None if tag == Tag::Texture && self.is_undeclared_slot(origin, fact.extra) => {
-                let excuse = Excuse::Stale("the material's shader has no such texture slot");
-                self.linker.miss(Missing { excuse, ..self.missing(origin, fact.name, kind) });
+            None if tag == Tag::Texture => {
+                self.miss_unless(proofs::slot_is_gone(self.linker, origin, fact.extra), origin, fact.name, kind)
             }
             None => self.linker.miss(self.missing(origin, fact.name, kind)),
         }
+    }
+
+    fn miss_unless(&mut self, proof: Option<Excuse>, origin: Origin, guid: Name, kind: &'static Kind) {
+        let missing = self.missing(origin, guid, kind);
+        self.linker.miss(Missing { excuse: proof.unwrap_or(missing.excuse), ..missing });
     }
 
     fn missing(&self, origin: Origin, guid: Name, kind: &'static Kind) -> Missing {
@@ -138,11 +143,11 @@ impl Unity<'_, '_> {
         }
     }
 
-    fn object(&mut self, origin: Origin, guid: Name) {
+    fn object(&mut self, origin: Origin, guid: Name, place: Name) {
         let from = flags(self.linker, origin.site.file);
         let kind = if from.contains(Flags::META) { &IMPORTER } else { &OBJECT };
         let Some(target) = self.linker.resolve(Space::IDENTITY.of(guid), origin) else {
-            return self.linker.miss(self.missing(origin, guid, kind));
+            return self.miss_unless(proofs::field_is_gone(self.linker, origin, place), origin, guid, kind);
         };
         let joins_prefabs = from.contains(Flags::PREFAB) && self.has(target, Flags::PREFAB);
         self.linker.refer(origin, target, if joins_prefabs { &PREFAB_FIELD } else { kind });
@@ -290,16 +295,5 @@ impl Unity<'_, '_> {
             self.has(*part, Flags::IMAGE) || has_loose_materials && self.linker.graph.id(*part).ends_with(b".mat")
         });
         self.linker.guess_all(origin, parts, &BY_NAME, Name::NONE);
-    }
-
-    /// The editor keeps a material's textures when its shader changes, and never uses them again.
-    fn is_undeclared_slot(&self, material: Origin, slot: Name) -> bool {
-        let shader = self.linker.facts(material.site.file).iter().find(|fact| fact.is(Tag::Shader));
-        let shader = shader.and_then(|fact| self.linker.resolve(Space::IDENTITY.of(fact.name), material));
-        shader.filter(|shader| slot.is_some() && self.has(*shader, Flags::SHADER_LAB)).is_some_and(|shader| {
-            let file = self.linker.graph.asset(shader).site.file;
-            !self.linker.is_unsure(file)
-                && !self.linker.facts(file).iter().any(|fact| fact.is(Tag::ShaderProperty) && fact.name == slot)
-        })
     }
 }

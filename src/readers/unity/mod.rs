@@ -8,6 +8,7 @@ mod link;
 mod metas;
 mod packages;
 mod projects;
+mod proofs;
 mod serialized;
 mod sources;
 mod toolkit;
@@ -31,6 +32,7 @@ tags! {
         InBundle,
         /// In a model's meta: importing looks for textures by name, and with `name`, for materials too.
         SearchesByName,
+        /// In a script's object, `extra` is the script's GUID and the field's name.
         Object,
         Script,
         NestedPrefab,
@@ -47,6 +49,10 @@ tags! {
         SubGraph,
         /// Any other run of 32 hex digits.
         Token,
+        /// `name` is a class that the script declares, and `extra` its base.
+        Class,
+        /// `name` holds sorted hashes of the words that may be the script's fields.
+        Fields,
         /// `name` is an assembly's; the file defines it.
         Assembly,
         /// `name` is an assembly's or a GUID.

@@ -223,6 +223,34 @@ pub fn survey(survey: &mut Survey) {
             }
         }
     }
+    for judged in 0..survey.graphs.len() {
+        follow_into_packages(survey.graphs, judged);
+    }
+}
+
+/// A package that was in the repository and is now downloaded takes its GUIDs with it.
+fn follow_into_packages(graphs: &mut [Graph], judged: usize) {
+    let graph = &graphs[judged];
+    let mut moved = Vec::new();
+    for past in graphs.iter().filter(|past| past.inventory.projects != graph.inventory.projects) {
+        for (_, game) in games(graph.inventory) {
+            let wanted = Wanted::of(graph.store, graph.inventory, game);
+            let is_downloaded = |owner| {
+                let name = past.inventory.projects[past.asset(owner).project as usize].notes.first();
+                wanted.packages.iter().any(|(package, _)| name.is_some_and(|name| name == package))
+            };
+            let open = graph
+                .missing
+                .iter()
+                .enumerate()
+                .filter(|(_, missing)| matches!(missing.excuse, Excuse::Unknown(_) | Excuse::Unproven));
+            moved.extend(
+                open.filter(|(_, missing)| past.would_resolve(graph, missing).is_some_and(is_downloaded))
+                    .map(|(position, _)| position),
+            );
+        }
+    }
+    moved.into_iter().for_each(|position| graphs[judged].missing[position].excuse = Excuse::Installed);
 }
 
 /// A project whose packages are not all installed here keeps a complete record that it has.

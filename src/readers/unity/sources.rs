@@ -23,6 +23,7 @@ pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
             add_path(facts, literal.line, literal.text);
         }
     });
+    super::proofs::add_fields(bytes, &mut out.facts);
     conflict_markers(bytes)
 });
 

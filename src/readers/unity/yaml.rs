@@ -20,6 +20,10 @@ pub static OTHER: Format = Format {
 
 pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
     scan(bytes, &mut out.facts);
+    for key in bytes.find_iter("ReferenceName") {
+        let value = bytes[key + "ReferenceName".len()..].trim_start_with(|padding| "\\\": ".contains(padding));
+        out.facts.add(Tag::ShaderProperty, 0, crate::text::first_word(value), b"");
+    }
     conflict_markers(bytes)
 });
 
@@ -77,11 +81,16 @@ struct Scan<'a> {
     /// The start of the latest object that has been looked for, and how far that search went.
     object: usize,
     searched: usize,
+    /// The same for the latest key of an object's own.
+    field: usize,
+    searched_for_field: usize,
+    /// The latest `m_Script`.
+    script: Option<usize>,
 }
 
 fn scan(text: &[u8], facts: &mut Facts) {
     let mut lines = Lines::new(text);
-    let mut scan = Scan { text, object: 0, searched: 0 };
+    let mut scan = Scan { text, object: 0, searched: 0, field: 0, searched_for_field: 0, script: None };
     for (offset, guid) in guids::find(text) {
         if let Some((tag, extra)) = scan.meaning(offset) {
             facts.add(tag, lines.at(offset), &guid, &extra);
@@ -115,6 +124,20 @@ impl Scan<'_> {
         }
         self.searched = offset;
         crate::text::first_word(&self.text[self.object..])
+    }
+
+    fn script_and_field(&mut self, offset: usize) -> Option<Vec<u8>> {
+        let script = self.script.filter(|script| self.class(offset) == b"114" && *script > self.object)?;
+        let start = self.searched_for_field.max(script);
+        let breaks = memchr::memchr_iter(b'\n', &self.text[start..offset]).rev().map(|at| start + at);
+        let is_field =
+            |at: &usize| matches!(self.text[at + 1..], [b' ', b' ', first, ..] if first != b' ' && first != b'-');
+        self.field = breaks.into_iter().find(is_field).map_or(self.field, |at| at + 3);
+        self.searched_for_field = offset;
+        // A property's value is stored as `<Name>k__BackingField`, and polymorphic data under `references`.
+        let field = crate::text::first_word(self.text[self.field..].trim_start_with(|start| start == '<'));
+        (self.field > script && field != b"references")
+            .then(|| [&self.text[script..script + guids::LENGTH], field].concat())
     }
 
     fn meaning(&mut self, offset: usize) -> Option<(Tag, Vec<u8>)> {
@@ -159,7 +182,10 @@ impl Scan<'_> {
             // These repeat what the nested prefab's own edge says, and can outlive it.
             b"target" | b"targetCorrespondingSourceObject" if self.class(offset) == b"1001" => Tag::Token,
             b"m_CorrespondingSourceObject" | b"m_PrefabParentObject" => Tag::Token,
-            b"m_Script" => Tag::Script,
+            b"m_Script" => {
+                self.script = Some(offset);
+                Tag::Script
+            }
             b"m_SourcePrefab" | b"m_ParentPrefab" if self.class(offset) == b"1001" => Tag::NestedPrefab,
             b"m_Parent" if self.class(offset) == b"21" => Tag::MaterialParent,
             b"m_Shader" if self.class(offset) == b"21" => Tag::Shader,
@@ -175,7 +201,7 @@ impl Scan<'_> {
             // A list of what an override removes.
             b"" if self.class(offset) == b"1001" => Tag::Token,
             b"" if matches!(self.class(offset), b"687078895" | b"612988286") => Tag::Packable,
-            _ => Tag::Object,
+            _ => return Some((Tag::Object, self.script_and_field(offset).unwrap_or_default())),
         };
         Some((tag, Vec::new()))
     }

@@ -1,0 +1,137 @@
+//! `clean`: removes unreachable assets, once it has shown that nothing reachable changes.
+
+mod plan;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use bstr::{BString, ByteSlice};
+use clap::Args;
+
+use super::arguments::{Shared, Source};
+use super::reading::Reading;
+use super::unused;
+use crate::gate::Subject;
+use crate::load::Loader;
+use crate::output::escape::{self, terminal};
+use crate::output::unused::Unused;
+use crate::readers;
+use crate::snapshot::{Repo, replace_file};
+use crate::text::count;
+use plan::{Others, Plan};
+
+/// Past this, the command that undoes a cleanup reads its paths from a file.
+const LONGEST_PATH_LIST: usize = 2000;
+const MOST_SPARED: usize = 10;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Only assets in these files, folders or globs, from the current folder
+    paths: Vec<PathBuf>,
+    /// Remove the assets from the index and the working tree
+    #[arg(long, conflicts_with_all = ["rev", "worktree"])]
+    apply: bool,
+    /// List every asset, also those in a wholly unused folder
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
+    let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
+    let head = loader.commit(subject.tip)?;
+    let changes = if subject.is_commit || subject.is_worktree { Vec::new() } else { repo.worktree_changes()? };
+    let worktree = loader.patch(&subject.inventory, &changes)?;
+    if let Some(error) = &worktree.config_error {
+        bail!("in the working tree, {error}");
+    }
+    let unwatched = if subject.is_commit { Default::default() } else { repo.unwatched()?.into_iter().collect() };
+    let plan = make_plan(&loader, &subject, &Others { head: &head, worktree: &worktree, unwatched }, arguments, out)?;
+    if plan.removed.is_empty() && plan.rewritten.is_empty() {
+        return Ok(writeln!(out, "Nothing to remove.")?);
+    }
+    plan.prove(&mut loader, &subject, &subject.inventory)?;
+    if !changes.is_empty() {
+        plan.prove(&mut loader, &subject, &worktree)?;
+    }
+    let summary = format!(
+        "{}: {} to delete, {} to edit",
+        plan.total,
+        count(plan.removed.len(), "file"),
+        count(plan.rewritten.len(), "manifest")
+    );
+    if !arguments.apply {
+        return Ok(writeln!(
+            out,
+            "{summary}. Nothing reachable changes.\nThis is only the plan; `assetgate clean --apply` carries it out."
+        )?);
+    }
+    writeln!(out, "{summary}.")?;
+    apply(repo, &subject, &plan, out)
+}
+
+fn make_plan(
+    loader: &Loader,
+    subject: &Subject,
+    others: &Others,
+    arguments: &Arguments,
+    out: &mut dyn Write,
+) -> Result<Plan> {
+    let store = &loader.store;
+    let is_apart = !std::ptr::eq(others.worktree, &*subject.inventory);
+    let (graph, on_disk) = rayon::join(
+        || readers::link(store, &subject.inventory),
+        || is_apart.then(|| readers::link(store, others.worktree)),
+    );
+    subject.require_judgeable(&graph, loader.repo)?;
+    let reading = Reading { loader, subject, graph: &graph };
+    for graph in [&graph].into_iter().chain(&on_disk) {
+        Reading { graph, ..reading }.require_known_reach(|_| true)?;
+    }
+    let (plan, chosen, spared) =
+        Plan::new(loader, &graph, on_disk.as_ref(), others, unused::filter(&reading, &arguments.paths)?)?;
+    let listing = Unused::new(&graph, &loader.blobs, |asset| chosen[asset as usize]);
+    listing.write_unreachable(out, arguments.all)?;
+    let shown = if arguments.all { spared.len() } else { spared.len().min(MOST_SPARED) };
+    for (asset, why) in &spared[..shown] {
+        writeln!(out, "Keeping {}: {why}.", terminal(&graph.id(*asset).to_str_lossy()))?;
+    }
+    if shown < spared.len() {
+        writeln!(out, "Keeping {} more; --all lists them.", spared.len() - shown)?;
+    }
+    Ok(Plan { total: listing.total(), ..plan })
+}
+
+/// The way back is printed first, and HEAD holds all that goes, so an interruption loses nothing.
+fn apply(repo: &Repo, subject: &Subject, plan: &Plan, out: &mut dyn Write) -> Result<()> {
+    let edited: Vec<BString> = plan.rewritten.iter().map(|(path, _)| path.clone()).collect();
+    let touched = [plan.removed.as_slice(), &edited].concat();
+    touched.iter().try_for_each(|path| repo.writable(path).map(drop))?;
+    repo.require_unlocked_index()?;
+    let mut paths = format!("-- {}", escape::pathspecs(&touched, repo.is_at_root()));
+    if paths.len() > LONGEST_PATH_LIST {
+        let list: Vec<u8> =
+            touched.iter().flat_map(|path| [b":(top,literal)", path.as_slice(), b"\0"].concat()).collect();
+        let file = repo.common_dir().join(format!("assetgate-undo/{:016x}", crate::store::hash_of(&list)));
+        replace_file(&file, &list)?;
+        paths =
+            format!("--pathspec-file-nul --pathspec-from-file={}", escape::shell(file.as_os_str().as_encoded_bytes()));
+    }
+    let source = subject.tip.map(|tip| tip.short()).unwrap_or_default();
+    writeln!(out, "To undo it:\n    git restore --source={source} --staged --worktree {paths}")?;
+    out.flush()?;
+    for (path, content) in &plan.rewritten {
+        let on_disk = repo.writable(path)?;
+        // Git may have changed the line endings on checkout.
+        let has_crlf = !content.contains(&b'\r') && std::fs::read(&on_disk).is_ok_and(|old| old.contains_str("\r\n"));
+        replace_file(&on_disk, &if has_crlf { content.replace("\n", "\r\n") } else { content.clone() })?;
+    }
+    if !edited.is_empty() {
+        repo.stage(&edited)?;
+    }
+    repo.unstage(&plan.removed)?;
+    plan.removed.iter().try_for_each(|path| repo.remove_file(path))?;
+    Ok(writeln!(out, "Done, and staged. Run `assetgate update` if you commit the reports.")?)
+}

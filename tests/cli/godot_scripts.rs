@@ -1,0 +1,112 @@
+//! GDScript, C# and shaders.
+
+use crate::godot::{PROJECT, game, scene};
+use crate::support::Repo;
+
+/// A game whose main scene runs `main.gd`, beside these empty files.
+fn scripted(source: &str, files: &str) -> Repo {
+    let repo = game();
+    for file in files.split_whitespace() {
+        repo.write(file, "");
+    }
+    repo.write("main.tscn", scene(&["src/main.gd"])).write("src/main.gd", source).stage();
+    repo
+}
+
+#[test]
+fn each_form_has_its_strength() {
+    let source = "@icon(\"i.svg\")\nextends \"../base.gd\"\nconst DIR = \"res://\" + \"art/\"\nvar a = preload(DIR + \"a.png\")\n\
+                  func f(n):\n\tload(\"./b.png\")\n\tvar c = 'res://c.png'\n\tload(\"res://t/%02d.ogg\" % n)\n\tload(\"res://p_\" + n + \".wav\")";
+    let repo = scripted(source, "src/i.svg base.gd art/a.png b.png c.png t/01.ogg t/x.wav p_1.wav");
+    let expected = [
+        "art/a.png guess",
+        "art/a.png hard",
+        "b.png soft",
+        "base.gd hard",
+        "c.png mention",
+        "p_1.wav guess",
+        "src/i.svg mention",
+        "t/01.ogg guess",
+    ];
+    assert_eq!(repo.finds(&[]).references("src/main.gd"), expected);
+    assert_eq!(repo.unreachable(), ["t/x.wav"]);
+}
+
+#[test]
+fn comments_and_documentation_do_not_count() {
+    let source = "# preload(\"res://no.png\")\n\"\"\"\nload(\"res://a.png\")\n\"\"\"\nvar s = \"# \" # \"res://a.png\"\nvar all = \"res://\"\nvar n = $Thing";
+    let repo = scripted(source, "a.png");
+    assert_eq!(repo.put("thing.gd", "class_name Thing").finds(&[]).unreachable(), ["a.png", "thing.gd"]);
+}
+
+#[test]
+fn constants_of_other_scripts_resolve() {
+    let repo = scripted(
+        "const P = preload(\"res://p.gd\")\nvar a = preload(Paths.ART + \"a.png\")\nvar b = preload(P.ART + \"b.png\")",
+        "",
+    );
+    repo.put("p.gd", "class_name Paths\nconst ART := \"res://art/\"")
+        .finds(&["dangling src/main.gd>res://art/a.png", "dangling src/main.gd>res://art/b.png"]);
+}
+
+#[test]
+fn a_load_that_is_tested_first_or_is_someone_elses_is_no_fault() {
+    scripted("func f():\n\tif ResourceLoader.exists(\"res://x.tres\"):\n\t\tload(\"res://x.tres\")\n\tconfig.load(\"res://y.cfg\")\n\tload(\"user://z.tres\")", "").finds(&[]);
+}
+
+#[test]
+fn a_class_in_use_is_reachable_and_cannot_be_deleted() {
+    let repo = scripted("extends Base\nvar h = Helper.new()\nvar Shadowed = 1", "");
+    repo.write("base.gd", "class_name Base")
+        .write("helper.gd", "class_name Helper")
+        .write("s.gd", "class_name Shadowed")
+        .stage()
+        .commit();
+    assert_eq!(repo.unreachable(), ["s.gd"]);
+    repo.remove("helper.gd s.gd").finds(&["unstable-cleanup src/main.gd>helper.gd"]);
+    repo.put("base.gd", "class_name Base\nclass Helper:\n\tpass").finds(&[]);
+}
+
+#[test]
+fn a_class_that_lies_unstaged_and_an_autoload_that_is_removed_block() {
+    let repo = scripted("func f():\n\tGame.start()", "game.gd");
+    repo.put("project.godot", format!("{PROJECT}[autoload]\nGame=\"*res://game.gd\"")).commit();
+    repo.put("project.godot", PROJECT).gate().exits(1).says("no longer goes by Game");
+    repo.git("reset -q --hard");
+    repo.write("new.gd", "class_name Fresh")
+        .put("src/main.gd", "var f = Fresh.new()")
+        .gate()
+        .exits(1)
+        .says("git add -- new.gd");
+}
+
+#[test]
+fn scripts_and_shaders_inside_a_scene_count() {
+    let repo = game();
+    let embedded = "[sub_resource type=\"GDScript\" id=\"s\"]\nscript/source = \"extends Node\nvar x = preload(\\\"res://x.png\\\")\n\"\n\
+                    [sub_resource type=\"Shader\" id=\"t\"]\ncode = \"#include \\\"y.gdshaderinc\\\"\"\n[node";
+    repo.put("main.tscn", scene(&[]).replace("[node", embedded))
+        .finds(&["dangling main.tscn>res://x.png", "dangling main.tscn>y.gdshaderinc"]);
+    repo.gate().says("main.tscn:5  (preload)");
+}
+
+#[test]
+fn loops_are_judged_by_kind_and_version() {
+    let repo = scripted("var b = preload(\"res://b.gd\")", "");
+    repo.put("b.gd", "var a = preload(\"res://src/main.gd\")\nfunc f(): load(\"res://main.tscn\")").finds(&[]);
+    repo.put("project.godot", PROJECT.replace("=5", "=4")).finds(&["cycle b.gd>src/main.gd", "cycle src/main.gd>b.gd"]);
+    repo.put("project.godot", PROJECT).put("b.tscn", scene(&["b.gd"]));
+    repo.put("b.gd", "var a = preload(\"res://main.tscn\")").put("src/main.gd", "var b = preload(\"res://b.tscn\")");
+    repo.finds(&["risky-cycle b.gd>main.tscn", "risky-cycle src/main.gd>b.tscn"]).gate().exits(0);
+    repo.put("b.gd", "class_name B extends A")
+        .put("src/main.gd", "class_name A\nextends B")
+        .finds(&["cycle b.gd>src/main.gd", "cycle src/main.gd>b.gd"]);
+}
+
+#[test]
+fn csharp_loads_and_literals_count() {
+    let repo = scripted("", "a.png icons/b.png c.png");
+    let source = "\u{feff}class A { char q = '\"'; // \"res://c.png\"\nvar a = @\"res://a.png\"; var b = $\"res://icons/{n}.png\";\nvar s = GD.Load<PackedScene>(\"res://gone.tscn\"); }";
+    repo.put("A.cs", source).finds(&["dangling A.cs>res://gone.tscn"]);
+    assert_eq!(repo.references("A.cs"), ["a.png mention", "icons/b.png guess"]);
+}

@@ -1,0 +1,242 @@
+//! Unity's references, metas and loops.
+
+use crate::support::Repo;
+
+/// A GUID that a test can spell by the path that it was made for.
+pub fn guid(name: &str) -> String {
+    use sha2::Digest;
+    hex::encode(&sha2::Sha256::digest(name)[..16])
+}
+
+pub fn meta(name: &str) -> String {
+    format!("fileFormatVersion: 2\nguid: {}\n", guid(name))
+}
+
+pub fn object(name: &str) -> String {
+    format!("{{fileID: 1, guid: {},\n    type: 3}}", guid(name))
+}
+
+pub fn yaml(class: u32, body: &str) -> String {
+    format!("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!{class} &1\nObject:\n{body}\n")
+}
+
+pub fn uses(names: &[&str]) -> String {
+    yaml(1, &names.iter().map(|name| format!("  slot: {}\n", object(name))).collect::<String>())
+}
+
+impl Repo {
+    /// Writes an asset under `Assets/`, with its meta and those of its folders.
+    pub fn asset(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        for (slash, _) in name.match_indices('/') {
+            self.write(&format!("Assets/{}.meta", &name[..slash]), meta(&name[..slash]) + "folderAsset: yes\n");
+        }
+        self.write(&format!("Assets/{name}"), content).write(&format!("Assets/{name}.meta"), meta(name))
+    }
+}
+
+pub fn game() -> Repo {
+    let repo = Repo::new();
+    let scenes = format!("  m_Scenes:\n  - enabled: 1\n    path: Assets/Main.unity\n    guid: {}", guid("Main.unity"));
+    repo.write("ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 2022.3.0f1")
+        .write("ProjectSettings/EditorBuildSettings.asset", yaml(1045, &scenes));
+    repo.asset("Main.unity", uses(&[])).stage().commit();
+    repo
+}
+
+#[test]
+fn deleting_a_used_script_names_it_by_path_and_moving_it_is_fine() {
+    let repo = game();
+    repo.asset("Door.cs", "")
+        .asset("Main.unity", yaml(114, &format!("  m_Script: {}", object("Door.cs"))))
+        .stage()
+        .commit();
+    repo.remove("Assets/Door.cs Assets/Door.cs.meta").finds(&["unstable-cleanup Assets/Main.unity>Assets/Door.cs"]);
+    repo.put("Assets/Gate.cs", "").put("Assets/Gate.cs.meta", meta("Door.cs")).finds(&[]);
+}
+
+#[test]
+fn a_guid_changed_in_place_deletes_the_old_one() {
+    let repo = game();
+    repo.asset("a.png", "").asset("Main.unity", uses(&["a.png"])).stage().commit();
+    repo.put("Assets/a.png.meta", meta("other")).gate().exits(1).says("Assets/a.png no longer goes by");
+}
+
+#[test]
+fn assets_named_only_in_other_ways_are_reachable() {
+    let repo = game();
+    let fields = format!(
+        "  ui: {}\n  atlas: {}\n  item:\n    m_AssetGUID: {}",
+        object("ui.uxml"),
+        object("a.spriteatlas"),
+        guid("item.prefab")
+    );
+    repo.asset("Main.unity", yaml(114, &fields))
+        .asset("item.prefab", uses(&[]))
+        .asset("link.xml", "<linker/>")
+        .asset("Resources/r.png", "");
+    repo.asset("a.spriteatlas", yaml(687_078_895, &format!("  packables:\n  - {}", object("Sprites"))))
+        .asset("Sprites/s.png", "");
+    let style = format!(
+        "<ui:UXML><Style src=\"project://database/Assets/old.uss?fileID=1&amp;guid={}&amp;type=3#s\"/><!-- <Style src=\"no.uss\"/> --></ui:UXML>",
+        guid("s.uss")
+    );
+    repo.asset("ui.uxml", style).asset("s.uss", ".a { background-image: url(\"b%20g.png\"); }").asset("b g.png", "");
+    repo.asset("Tool.cs", format!("var g = \"{}\";", guid("token.png")))
+        .asset("token.png", "")
+        .asset("spare.png", "")
+        .stage()
+        .finds(&[]);
+    assert_eq!(
+        (repo.unreachable(), repo.possible()),
+        (vec!["Assets/spare.png".into()], vec!["Assets/token.png".into()])
+    );
+}
+
+#[test]
+fn names_in_code_and_shaders_guard_their_targets() {
+    let repo = game();
+    repo.asset("A.cs", "Resources.Load<Sprite>(\"UI/Icon\"); Shader.Find(\"My/Water\"); Resources.Load(\"never\");");
+    repo.asset("Resources/ui/icon.png", "")
+        .asset("w.shader", "Shader \"My/Water\" {\n#include \"UnityCG.cginc\"\n#include \"w.cginc\"\n}")
+        .asset("w.cginc", "");
+    repo.stage().finds(&[]).commit().remove("Assets/Resources/ui/icon.png* Assets/w.cginc*");
+    repo.finds(&[
+        "unstable-cleanup Assets/A.cs>Assets/Resources/ui/icon.png",
+        "unstable-cleanup Assets/w.shader>Assets/w.cginc",
+    ]);
+}
+
+#[test]
+fn a_binary_assets_externals_count() {
+    let repo = game();
+    let packed: Vec<u8> = hex::decode(guid("light.exr")).unwrap().iter().map(|byte| byte.rotate_left(4)).collect();
+    let metadata = [&b"2022.3\0"[..], &[0; 5], &[0; 12], &1_u32.to_le_bytes(), b"\0", &packed, &[0; 4], b"\0"].concat();
+    let size = 48 + metadata.len() as u64;
+    let file = [&[0; 8][..], &22_u32.to_be_bytes(), &[0; 12], &size.to_be_bytes(), &[0; 16], &metadata].concat();
+    repo.asset("Light.asset", &file)
+        .asset("light.exr", "")
+        .asset("Cut.asset", &file[..70])
+        .stage()
+        .finds(&["malformed Assets/Cut.asset>"]);
+    assert_eq!(repo.references("Assets/Light.asset"), ["Assets/light.exr hard"]);
+}
+
+#[test]
+fn folders_plugins_and_ignored_names_need_no_more_metas() {
+    let repo = game();
+    repo.write("Assets/Outer.meta", meta("Outer"))
+        .write("Assets/Outer/Inner.meta", meta("Inner") + "folderAsset: yes\n");
+    repo.write("Assets/x.androidlib.meta", meta("x"))
+        .write("Assets/x.androidlib/res/a.xml", "")
+        .write("Assets/Samples~/a.png", "")
+        .write("Assets/.hidden", "");
+    repo.write("Assets/Main.unity.meta", format!("\u{feff}{}", meta("Main.unity").replace('\n', "\r\n")))
+        .stage()
+        .finds(&[]);
+}
+
+#[test]
+fn assets_and_metas_must_come_in_pairs() {
+    let repo = game();
+    repo.put("Assets/New.unity", uses(&[]))
+        .put("Assets/gone.png.meta", meta("gone.png"))
+        .put("Assets/Bare/.gitkeep", "");
+    repo.put("Assets/Ai.cs", "").put("Assets/AI.cs.meta", meta("Ai.cs"));
+    repo.finds(&[
+        "broken-sidecar Assets/Ai.cs>",
+        "broken-sidecar Assets/Bare>",
+        "broken-sidecar Assets/New.unity>",
+        "broken-sidecar Assets/gone.png.meta>",
+    ]);
+}
+
+#[test]
+fn a_copied_meta_clashes_and_a_conflicted_one_is_malformed() {
+    let repo = game();
+    repo.put("Assets/Copy.unity", uses(&[]))
+        .put("Assets/Copy.unity.meta", meta("Main.unity"))
+        .finds(&["duplicate-id Assets/Main.unity>Assets/Copy.unity"]);
+    let conflict =
+        format!("fileFormatVersion: 2\n<<<<<<<< a\nguid: {}\n========\nguid: {}\n>>>>>>>> b\n", guid("a"), guid("b"));
+    repo.put("Assets/Copy.unity.meta", conflict).finds(&["malformed Assets/Copy.unity>"]);
+    repo.remove("Assets/Copy*")
+        .put("Other/ProjectSettings/ProjectVersion.txt", "")
+        .put("Other/Assets/Main.unity", uses(&[]));
+    repo.put("Other/Assets/Main.unity.meta", meta("Main.unity")).finds(&[]);
+}
+
+#[test]
+fn loops_that_the_editor_rejects_block() {
+    type Form = fn(&str) -> String;
+    let forms: [(&str, Form); 5] = [
+        ("prefab", |other| yaml(1001, &format!("  m_SourcePrefab: {}", object(other)))),
+        ("mat", |other| yaml(21, &format!("  m_Parent: {}", object(other)))),
+        ("asmdef", |other| format!(r#"{{"name": "not-{other}", "references": ["GUID:{}", "Absent"]}}"#, guid(other))),
+        ("uxml", |other| format!("<ui:UXML><ui:Template name=\"t\" src=\"{other}\"/></ui:UXML>")),
+        ("shadersubgraph", |other| {
+            format!(
+                r#"{{"m_SerializedSubGraph": "{{\n \"subGraph\": {{\n \"fileID\": 1,\n \"guid\": \"{}\"}}}}"}}"#,
+                guid(other)
+            )
+        }),
+    ];
+    for (extension, form) in forms {
+        let (repo, a, b) = (game(), format!("a.{extension}"), format!("b.{extension}"));
+        repo.asset(&a, form(&b))
+            .asset(&b, form(&a))
+            .stage()
+            .finds(&[&format!("cycle Assets/{a}>Assets/{b}"), &format!("cycle Assets/{b}>Assets/{a}")]);
+    }
+}
+
+#[test]
+fn legal_loops_warn_or_are_silent() {
+    let repo = game();
+    repo.asset("Main.unity", uses(&["Light.asset", "Main.unity"]))
+        .asset("Light.asset", uses(&["Main.unity"]))
+        .stage()
+        .finds(&[]);
+    repo.asset("a.prefab", uses(&["b.prefab"])).asset("b.prefab", uses(&["a.prefab"]));
+    for name in ["a", "b"] {
+        repo.asset(
+            &format!("{name}.asset"),
+            yaml(
+                114,
+                &format!("  m_SerializeEntries:\n  - m_GUID: {}\n    m_Address: x", guid(&format!("{name}.prefab"))),
+            ),
+        );
+    }
+    let loops =
+        ["a.asset>Assets/b.asset", "a.prefab>Assets/b.prefab", "b.asset>Assets/a.asset", "b.prefab>Assets/a.prefab"]
+            .map(|ends| format!("risky-cycle Assets/{ends}"));
+    repo.stage().finds(&loops.each_ref().map(String::as_str)).gate().exits(0);
+}
+
+#[test]
+fn a_break_is_lowered_only_on_proof() {
+    let repo = game();
+    let slots = format!(
+        "  m_Shader: {}\n    - _Old:\n        m_Texture: {}\n    - _Used:\n        m_Texture: {}",
+        object("s.shader"),
+        object("t1.png"),
+        object("t2.png")
+    );
+    repo.asset("s.shader", "Shader \"S\" { Properties { _Used (\"U\", 2D) } }").asset("m.mat", yaml(21, &slots));
+    repo.asset(
+        "o.asset",
+        yaml(
+            114,
+            &format!("  m_Script: {}\n  old:\n  - {}\n  kept: {}", object("O.cs"), object("t3.png"), object("t4.png")),
+        ),
+    );
+    repo.asset("O.cs", "class O : Base { }").asset("Base.cs", "class Base : ScriptableObject { public Texture kept; }");
+    for number in 1..=4 {
+        repo.asset(&format!("t{number}.png"), "");
+    }
+    repo.stage().commit().remove("Assets/t*").finds(&[
+        "dangling Assets/m.mat>Assets/t2.png",
+        "dangling Assets/o.asset>Assets/t4.png",
+        "stale-reference Assets/m.mat>Assets/t1.png",
+        "stale-reference Assets/o.asset>Assets/t3.png",
+    ]);
+}
