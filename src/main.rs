@@ -4,6 +4,10 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+// It takes the place of the system's zlib under libgit2, where a cold run spends most of its time.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+use libz_rs_sys as _;
+
 fn main() -> ExitCode {
     assetgate::commands::run().into()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
-use super::{accept, check, clean, graph, history, hook, init, unused, uses, why};
+use super::{accept, check, clean, graph, history, hook, init, lfs_fetch, report, unused, uses, why};
 use crate::config::{Level, Levels, Rule};
 use crate::gate::{Subject, Target};
 use crate::load::Loader;
@@ -49,6 +49,19 @@ pub enum Command {
     Graph(graph::Arguments),
     /// Replay the gate over past commits, and list those that it would have blocked
     History(history::Arguments),
+    /// Write one offline HTML page with the findings, a search, and a map of sizes
+    Report(report::Arguments),
+    /// Download the Git LFS content that a check needs, and no other
+    LfsFetch(lfs_fetch::Arguments),
+    /// In a GitHub workflow, print the baseline for its event, and fetch history back to it
+    GithubBaseline {
+        /// A branch or commit to use in place of the event's
+        named: Option<String>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, or write one for each command into FOLDER
+    Man { folder: Option<PathBuf> },
     /// Print the config's JSON Schema
     Schema,
 }

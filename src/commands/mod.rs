@@ -4,12 +4,15 @@ mod accept;
 mod arguments;
 mod check;
 mod clean;
+mod github_baseline;
 mod graph;
 mod history;
 mod hook;
 mod init;
+mod lfs_fetch;
 mod out_files;
 mod reading;
+mod report;
 mod unused;
 mod update;
 mod uses;
@@ -19,7 +22,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use owo_colors::OwoColorize;
 
 use arguments::{Arguments, Command, Shared};
@@ -73,8 +76,22 @@ fn dispatch(shared: &Shared, command: Command, out: &mut dyn Write) -> Result<Ex
         Command::Why(arguments) => done(why::run(&Repo::open()?, shared, &arguments, out)),
         Command::Uses(arguments) => done(uses::run(&Repo::open()?, shared, &arguments, Direction::Uses, out)),
         Command::UsedBy(arguments) => done(uses::run(&Repo::open()?, shared, &arguments, Direction::UsedBy, out)),
+        Command::Report(arguments) => done(report::run(&Repo::open()?, shared, arguments, out)),
+        Command::LfsFetch(arguments) => done(lfs_fetch::run(&Repo::open()?, shared, &arguments, out)),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "assetgate", out);
+            Ok(Exit::Passed)
+        }
+        Command::Man { folder } => done(write_man_pages(folder.as_deref(), out)),
+        Command::GithubBaseline { named } => done(github_baseline::run(&Repo::open()?, named.as_deref(), out)),
         Command::Schema => done(Ok(out.write_all(crate::config::schema()?.as_bytes())?)),
     }
+}
+
+fn write_man_pages(folder: Option<&std::path::Path>, out: &mut dyn Write) -> Result<()> {
+    let Some(folder) = folder else { return Ok(clap_mangen::Man::new(Arguments::command()).render(out)?) };
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Arguments::command(), folder));
+    written.with_context(|| format!("{} cannot be written", folder.display()))
 }
 
 /// Standard output, on which a closed pipe is no error, so that the exit status still tells the verdict.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
+use sha2::{Digest, Sha256};
 
 use super::moves::Moves;
 use crate::config::Rule;
@@ -54,6 +55,12 @@ impl<'t> Claim<'t> {
             std::iter::once(&*self.to).chain(Some(&*self.to_identity).filter(|identity| !identity.is_empty()));
         targets.map(|to| (self.family, &*self.from, to, &*self.kind))
     }
+}
+
+/// A finding's key, for services that track findings across commits.
+pub fn fingerprint(finding: &Finding) -> String {
+    let Claim { family, from, to, kind, .. } = Claim::of(finding);
+    hex::encode(&Sha256::digest([&*family.to_string(), &from, &to, &kind].join("\0"))[..16])
 }
 
 /// Finds claims by key.

@@ -194,7 +194,9 @@ impl Comparison {
         }
         let graph = &graphs[0];
         let pasts = self.pasts(graphs);
-        let baselines = pasts.iter().filter(|past| past.is_baseline);
+        let baselines = pasts
+            .iter()
+            .filter(|past| past.is_baseline || self.report_commit.is_some() && past.commit == self.report_commit);
         let wanted_before: HashSet<_> =
             baselines.flat_map(|past| &past.graph.missing).map(|missing| missing.wants[0]).collect();
         let is_open = |missing: &&Missing| match missing.excuse {

@@ -2,13 +2,16 @@
 
 mod claim;
 mod comparison;
+mod impact;
 mod ledger;
 mod moves;
 pub mod reports;
 mod subject;
 mod verdict;
 
+pub use claim::fingerprint;
 pub use comparison::Comparison;
+pub use impact::Impact;
 pub use ledger::Ledger;
 pub use subject::{Subject, Target};
 pub use verdict::Verdict;

@@ -207,6 +207,13 @@ impl<'a> Graph<'a> {
         missing.wants.iter().find_map(|symbol| self.resolve(*symbol, project))
     }
 
+    /// What another snapshot's asset is in this one, by its id or else its identity.
+    pub fn counterpart(&self, other: &Graph, asset: AssetId) -> Option<AssetId> {
+        let Asset { id, identity, project, .. } = *other.asset(asset);
+        let by_identity = || self.resolve(Space::IDENTITY.of(identity), self.same_project(other, project)?);
+        self.definitions.with_id(id).or_else(by_identity)
+    }
+
     /// This graph's counterpart of another snapshot's project.
     pub fn same_project(&self, other: &Graph, project: ProjectId) -> Option<ProjectId> {
         if project == REPOSITORY {

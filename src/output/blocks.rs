@@ -1,6 +1,6 @@
 //! Findings gathered by cause: one deletion with forty referrers is one block of text.
 
-use bstr::{BStr, ByteSlice};
+use bstr::BStr;
 use foldhash::{HashMap, HashSet};
 
 use super::explain::{Explainer, MOST_STEPS, chain_text, size_of, size_text};
@@ -25,6 +25,15 @@ pub enum Note {
     Text(String),
     /// What it achieves, and the command.
     Command(&'static str, String),
+}
+
+impl std::fmt::Display for Note {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => formatter.write_str(text),
+            Self::Command(purpose, command) => write!(formatter, "{purpose}: {command}"),
+        }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -190,7 +199,7 @@ impl Explainer<'_> {
                 format!("git add -- {}", self.pathspecs(&unstaged)),
             ));
         } else if let Whereabouts::Deleted(past, asset) = whereabouts {
-            match self.restore(past, asset).filter(|_| self.successor(past, asset).is_none()) {
+            match self.restore(past, asset).filter(|_| self.graph.counterpart(past.graph, asset).is_none()) {
                 Some(command) => notes.push(Note::Command("Remove what uses it, or bring it back", command)),
                 None => notes.push(Note::Text(format!("Update or remove {these}, or undo that change."))),
             }
@@ -217,7 +226,7 @@ impl Explainer<'_> {
     fn fallen_with(&self, past: &Past, asset: AssetId) -> usize {
         let old = past.graph;
         let has_fallen = |other: &AssetId| {
-            self.successor(past, *other).is_none_or(|now| self.graph.reach(now) == Reach::Unreachable)
+            self.graph.counterpart(past.graph, *other).is_none_or(|now| self.graph.reach(now) == Reach::Unreachable)
         };
         let needs = |asset| {
             old.references_from(asset)
@@ -306,16 +315,11 @@ impl Explainer<'_> {
     }
 }
 
-/// LFS content is fetched by extension, which keeps the command short and leaves textures and sounds alone.
 fn fetch_command<'p>(note: store::Note, paths: impl Iterator<Item = &'p BStr>) -> Option<String> {
-    let pattern = |path: &BStr| match &path[crate::paths::without_extension(path).len()..] {
-        extension if extension.is_empty() => crate::paths::file_name(path).replace(",", "?"),
-        extension => [b"*", &**extension].concat(),
-    };
     match note {
         store::Note::NotInLfsStore => {
-            let patterns: std::collections::BTreeSet<Vec<u8>> = paths.map(pattern).collect();
-            Some(format!("git lfs fetch --include={}", super::escape::shell(&bstr::join(",", patterns))))
+            let patterns = crate::snapshot::lfs_patterns(paths.map(|path| &**path));
+            Some(format!("git lfs fetch --include={}", super::escape::shell(patterns.as_bytes())))
         }
         store::Note::Absent => Some("git fetch --refetch --no-filter".into()),
         _ => None,

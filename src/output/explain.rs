@@ -141,7 +141,7 @@ impl<'e> Explainer<'e> {
     pub(super) fn fate(&self, finding: &Finding, missing: &Missing, whereabouts: Whereabouts) -> String {
         match (missing.excuse, whereabouts) {
             (Excuse::Stale(why), _) => format!("is not in the repository; that is harmless, since {why}"),
-            (_, Whereabouts::Deleted(past, asset)) => match self.successor(past, asset) {
+            (_, Whereabouts::Deleted(past, asset)) => match self.graph.counterpart(past.graph, asset) {
                 Some(successor) if self.graph.id(successor) == past.graph.id(asset) => {
                     format!("no longer goes by {}", self.graph.text(missing.written))
                 }
@@ -154,14 +154,6 @@ impl<'e> Explainer<'e> {
         }
     }
 
-    /// The asset that a deleted one lives on as, under its old id or its old identity.
-    pub(super) fn successor(&self, past: &Past, asset: AssetId) -> Option<AssetId> {
-        let old = past.graph.asset(asset);
-        let by_identity =
-            || self.graph.resolve(Space::IDENTITY.of(old.identity), self.graph.same_project(past.graph, old.project)?);
-        self.graph.definitions.with_id(old.id).or_else(by_identity)
-    }
-
     /// The files that an earlier snapshot had for an asset, and that this one lacks.
     pub(super) fn lost_files<'p>(&self, past: &Past<'p>, asset: AssetId) -> Vec<&'p BStr> {
         let declared_in =
@@ -171,8 +163,7 @@ impl<'e> Explainer<'e> {
     }
 
     pub(super) fn near(&self, missing: &Missing, whereabouts: Whereabouts, is_wanted: bool) -> Option<String> {
-        let has_moved =
-            matches!(whereabouts, Whereabouts::Deleted(past, asset) if self.successor(past, asset).is_some());
+        let has_moved = matches!(whereabouts, Whereabouts::Deleted(past, asset) if self.graph.counterpart(past.graph, asset).is_some());
         if !is_wanted || has_moved || matches!(whereabouts, Whereabouts::Unstaged(..)) || !self.can_search() {
             return None;
         }

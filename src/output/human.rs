@@ -58,7 +58,7 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
             "error".red().bold()
         )?;
     }
-    let summary = format!("Checked {}: {}; {}.", view.compared(), view.tally(), view.digests());
+    let summary = view.summary();
     match view.passes() {
         true => writeln!(out, "{}. {}", "assetgate: passed".green().bold(), terminal(&summary)),
         false if problems == 0 => writeln!(out, "{}. {}", "assetgate: blocked".red().bold(), terminal(&summary)),

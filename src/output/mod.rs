@@ -3,10 +3,15 @@
 mod blocks;
 pub mod escape;
 mod explain;
+pub mod github;
+pub mod gitlab;
 pub mod graph;
 pub mod human;
 pub mod json;
+pub mod markdown;
 mod near;
+pub mod page;
+pub mod sarif;
 mod status;
 pub mod unused;
 

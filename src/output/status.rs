@@ -4,7 +4,7 @@ use super::View;
 use crate::config::Level;
 use crate::gate::Digest;
 use crate::graph::Excuse;
-use crate::rules::Status;
+use crate::rules::{Finding, Status};
 use crate::text::count;
 
 impl View<'_> {
@@ -28,6 +28,19 @@ impl View<'_> {
         };
         let is_same = case.baselines().any(|baseline| std::ptr::eq(baseline, case.graph));
         format!("{subject} against {baseline}{}", if is_same { ", which is the same" } else { "" })
+    }
+
+    pub fn verdict_word(&self) -> &'static str {
+        if self.passes() { "passed" } else { "blocked" }
+    }
+
+    pub fn summary(&self) -> String {
+        format!("Checked {}: {}; {}.", self.compared(), self.tally(), self.digests())
+    }
+
+    /// Errors first.
+    pub fn new_findings(&self) -> impl Iterator<Item = &Finding<'_>> {
+        self.outcome.verdict.findings.iter().filter(|finding| finding.status == Status::New)
     }
 
     pub fn with_status(&self, status: Status) -> usize {

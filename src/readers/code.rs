@@ -27,6 +27,11 @@ impl<'a> Literal<'a> {
         !self.text.contains(&WILDCARD) && matches!(self.after.first(), Some(b')' | b','))
     }
 
+    /// The end of its statement, up to the literal.
+    pub fn statement(&self) -> &'a [u8] {
+        &self.before[self.before.rfind_byteset(";{}").map_or(0, |at| at + 1)..]
+    }
+
     /// The word just before it, such as `include`.
     pub fn keyword(&self) -> &'a [u8] {
         last_word(self.before)

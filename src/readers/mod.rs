@@ -8,6 +8,7 @@ mod json;
 mod linker;
 pub mod manifest;
 mod unity;
+mod unreal;
 
 use anyhow::Result;
 use bstr::BString;
@@ -24,7 +25,7 @@ use crate::store::{Fact, Facts, FileId, Inventory, Name, Names, Project, REPOSIT
 use crate::text::Malformed;
 
 /// A new engine is a folder and a line here.
-pub static ENGINES: &[&dyn Reader] = &[&godot::Godot, &unity::Unity];
+pub static ENGINES: &[&dyn Reader] = &[&godot::Godot, &unity::Unity, &unreal::Unreal];
 
 /// A way to read a file.
 pub struct Format {

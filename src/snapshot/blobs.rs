@@ -77,6 +77,8 @@ pub enum Content<'a> {
 /// Reads blobs from any thread.
 pub struct Blobs<'a> {
     odb: Odb<'a>,
+    /// One for each worker, since an object database reads one object at a time.
+    worker_odbs: Vec<OnceLock<Option<Odb<'static>>>>,
     format: ObjectFormat,
     unstored: &'a RwLock<HashMap<ObjectId, Unstored>>,
     common_dir: &'a Path,
@@ -87,6 +89,7 @@ impl Repo {
     pub fn blobs(&self) -> Result<Blobs<'_>> {
         Ok(Blobs {
             odb: self.git.odb()?,
+            worker_odbs: (0..rayon::current_num_threads()).map(|_| OnceLock::new()).collect(),
             format: self.git.object_format(),
             unstored: &self.unstored,
             common_dir: self.common_dir(),
@@ -161,6 +164,17 @@ impl Blobs<'_> {
         objects.join(&sha256[..2]).join(&sha256[2..4]).join(sha256)
     }
 
+    /// A worker's database lacks the object folders that only the environment names, so the shared one has the last word.
+    fn ask<'s, T>(&'s self, question: impl Fn(&'s Odb<'s>) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
+        let open = || {
+            let odb = Odb::new_ext(self.format).ok()?;
+            odb.add_disk_alternate(self.common_dir.join("objects").to_str()?).ok().map(|()| odb)
+        };
+        let own =
+            rayon::current_thread_index().and_then(|worker| self.worker_odbs.get(worker)?.get_or_init(open).as_ref());
+        own.and_then(|odb| question(odb).ok()).map_or_else(|| question(&self.odb), Ok)
+    }
+
     fn unstored(&self, id: ObjectId) -> Option<Unstored> {
         self.unstored.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
     }
@@ -169,7 +183,7 @@ impl Blobs<'_> {
         match self.unstored(id) {
             Some(Unstored::OnDisk(path)) => path.metadata().ok().map(|file| file.len()),
             Some(Unstored::InMemory(bytes)) => Some(bytes.len() as u64),
-            None => self.odb.read_header(id.to_oid(self.format).ok()?).ok().map(|(size, _)| size as u64),
+            None => self.ask(|odb| odb.read_header(id.to_oid(self.format)?)).ok().map(|(size, _)| size as u64),
         }
     }
 
@@ -182,7 +196,7 @@ impl Blobs<'_> {
             None => {}
         }
         let oid = id.to_oid(self.format)?;
-        match self.odb.read(oid) {
+        match self.ask(|odb| odb.read(oid)) {
             Ok(object) => Ok(Some(Bytes::Object(object))),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
             Err(error) => anyhow::bail!("git's object {oid} cannot be read: {}.\nRun `git fsck`.", error.message()),

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use bstr::{BString, ByteSlice};
 
-use super::{ObjectId, Repo};
+use super::{Commit, ObjectId, Repo};
 
 /// Runs git on the repository and index that we read, wherever the process stands.
 #[derive(Clone)]
@@ -45,6 +45,15 @@ impl Git {
         }
         Ok(output.stdout)
     }
+}
+
+/// LFS content is asked for by extension, which keeps a command short and leaves textures and sounds alone.
+pub fn lfs_patterns<'p>(paths: impl Iterator<Item = &'p [u8]>) -> String {
+    let pattern = |path: &[u8]| match &path[crate::paths::without_extension(path).len()..] {
+        [] => crate::paths::file_name(path).replace(",", "?"),
+        extension => [b"*", extension].concat().replace(",", "?"),
+    };
+    bstr::join(",", paths.map(pattern).collect::<std::collections::BTreeSet<_>>()).to_str_lossy().into()
 }
 
 fn nul_separated(paths: &[BString]) -> Vec<u8> {
@@ -153,6 +162,22 @@ impl Repo {
             Ok(self.git.odb()?.refresh()?)
         };
         fetch().is_ok()
+    }
+
+    /// Gives the id of the first of `names`. `depth` is one of git's options for shallow clones.
+    pub fn fetch_commits(&self, remote: &str, names: &[&str], depth: Option<&str>) -> Result<String> {
+        let options = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance"];
+        self.command().run(&[&options[..], depth.as_slice(), &["--", remote], names].concat(), b"")?;
+        Ok(self.command().run(&["rev-parse", "FETCH_HEAD^{commit}"], b"")?.trim().to_str_lossy().into())
+    }
+
+    pub fn fetch_lfs(&self, remote: &str, commit: Commit, patterns: &str) -> Result<()> {
+        let arguments =
+            ["lfs", "fetch", &format!("--include={patterns}"), "--exclude=", "--", remote, &commit.to_string()];
+        self.command()
+            .run(&arguments, b"")
+            .map(drop)
+            .context("LFS content cannot be fetched; see that git-lfs is installed and may read the remote")
     }
 
     fn promisor(&self) -> Option<String> {

@@ -12,6 +12,10 @@ use super::Repo;
 /// Replaces a file whole or not at all.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
+        // A device or a pipe, such as /dev/stdout, must be written to and never replaced.
+        if path.metadata().is_ok_and(|target| !target.is_file()) || path.parent() == Some(Path::new("/dev")) {
+            return std::fs::write(path, bytes);
+        }
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)?;
         }

@@ -65,6 +65,13 @@ impl Repo {
         commit.map(|commit| commit.parents().map(Commit::from).collect()).unwrap_or_default()
     }
 
+    /// The parents that a commit records, also those that a shallow clone hides.
+    pub fn parent_ids(&self, commit: Commit) -> Vec<String> {
+        let commit = self.git.find_commit(commit.id);
+        let lines = commit.iter().flat_map(|commit| commit.raw_header_bytes().lines());
+        lines.filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into())).collect()
+    }
+
     pub fn subject(&self, commit: Commit) -> String {
         let commit = self.git.find_commit(commit.id).ok();
         let subject = commit.as_ref().and_then(|commit| commit.summary_bytes());
@@ -74,7 +81,7 @@ impl Repo {
     /// The newest commit that `revision` shares with any of `tips`.
     pub fn merge_base(&self, revision: &str, tips: &[Commit]) -> Result<Commit> {
         let named = self.resolve(revision)?;
-        if tips.iter().any(|tip| *tip == named || self.parents(*tip).contains(&named)) {
+        if tips.iter().any(|tip| *tip == named || self.parent_ids(*tip).contains(&named.to_string())) {
             return Ok(named);
         }
         let ids: Vec<Oid> = [named].iter().chain(tips).map(|commit| commit.id).collect();

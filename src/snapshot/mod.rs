@@ -18,6 +18,7 @@ use foldhash::HashMap;
 use git2::{ErrorCode, ObjectFormat, Oid, Repository};
 
 pub use blobs::{Blobs, Content, FILE_LIMIT, LfsPolicy, Pointer};
+pub use command::lfs_patterns;
 pub use disk::replace_file;
 pub use history::Commit;
 pub use index::{IndexReader, Staged, StagedChanges};

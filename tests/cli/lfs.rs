@@ -1,15 +1,17 @@
 //! Content in Git LFS, with the real git-lfs where it is installed.
 
 use crate::godot::{binary_body, game, scene};
-use crate::support::Repo;
+use crate::support::{Repo, is_installed, may_do_without};
 
 /// Stores a file as git-lfs would, so that the tests also pass on a machine without it.
 pub fn put_in_lfs(repo: &Repo, path: &str, content: &[u8]) {
     use sha2::Digest;
-    if repo.try_git("lfs install --local --skip-repo").code == 0 {
+    if is_installed("git-lfs") {
+        repo.git("lfs install --local --skip-repo");
         repo.git(&format!("lfs track {path}"));
         repo.put(path, content).git("add .gitattributes");
     } else {
+        may_do_without("git-lfs");
         let hash = hex::encode(sha2::Sha256::digest(content));
         repo.write(&format!(".git/lfs/objects/{}/{}/{hash}", &hash[..2], &hash[2..4]), content);
         repo.put(
@@ -19,7 +21,7 @@ pub fn put_in_lfs(repo: &Repo, path: &str, content: &[u8]) {
     }
 }
 
-fn game_in_lfs() -> Repo {
+pub fn game_in_lfs() -> Repo {
     let repo = game();
     put_in_lfs(&repo, "a.res", &[b"RSRC".to_vec(), binary_body("res://x.png")].concat());
     put_in_lfs(&repo, "x.png", b"pixels");

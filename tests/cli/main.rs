@@ -1,7 +1,11 @@
 //! Drives the real binary in real temporary repositories.
 
+#[cfg(unix)]
+mod action;
 mod bad_input;
 mod cache;
+mod clean;
+mod formats;
 mod git_states;
 mod godot;
 mod godot_scripts;
@@ -9,9 +13,12 @@ mod hooks;
 mod lfs;
 mod manifests;
 mod messages;
+mod page;
 mod properties;
+mod queries;
 mod reports;
 mod support;
 mod unity;
 mod unity_packages;
+mod unreal;
 mod verdict;

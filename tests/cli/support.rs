@@ -63,6 +63,17 @@ impl Run {
     }
 }
 
+pub fn is_installed(program: &str) -> bool {
+    Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
+}
+
+/// Not every machine has every tool, but CI must.
+#[track_caller]
+pub fn may_do_without(tool: &str) {
+    assert!(std::env::var_os("ASSETGATE_TEST_ALL").is_none(), "{tool} is not installed");
+    eprintln!("{tool} is not installed, so part of this test is left out");
+}
+
 pub fn texts(list: &Value, key: &str) -> Vec<String> {
     list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
 }

@@ -36,6 +36,19 @@ pub static FORMATS: &[&Format] = &[
     &toolkit::DOCUMENT,
 ];
 
+/// The editor, or one of Unity's own packages, loads what these hold by its path.
+const ROOT_FOLDERS: [&str; 9] = [
+    "Resources",
+    "StreamingAssets",
+    "Editor",
+    "Editor Default Resources",
+    "Gizmos",
+    "Plugins",
+    "WebGLTemplates",
+    "AddressableAssetsData",
+    "ReferenceImages",
+];
+
 fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
     let (format, flags) = match extension.as_str() {
         "prefab" => (&yaml::ASSET, Flags::PREFAB),
@@ -100,18 +113,7 @@ pub fn classify(project: &Project, path: &[u8]) -> Option<Class> {
         let is_special = |name: &&str| folder.eq_ignore_ascii_case(name.as_bytes());
         if is_one_asset(folder) {
             flags |= Flags::ROOT | Flags::UNPAIRED;
-        } else if [
-            "Resources",
-            "StreamingAssets",
-            "Editor",
-            "Editor Default Resources",
-            "Gizmos",
-            "Plugins",
-            "WebGLTemplates",
-        ]
-        .iter()
-        .any(is_special)
-        {
+        } else if ROOT_FOLDERS.iter().any(is_special) {
             flags |= Flags::ROOT;
         }
     }

@@ -1,0 +1,89 @@
+//! Unreal Engine 4 and 5.
+
+mod classify;
+mod link;
+mod package;
+mod settings;
+mod summary;
+
+use bstr::{BString, ByteSlice};
+
+use super::{Class, Format, Linker, Marker, PRESENCE, Reader};
+use crate::config::Config;
+use crate::paths::Extension;
+use crate::store::{FileId, Names, Project, tags};
+
+tags! {
+    /// Unless a tag says otherwise, `name` is a package's name in lower case, and `extra` the same as written.
+    enum Tag {
+        Import,
+        EditorImport,
+        Soft,
+        EditorSoft,
+        /// `name` is the name, in lower case, of an object that only forwards to another package.
+        Redirector,
+        /// The package holds a sound class or mix, which the engine links both ways.
+        SoundClass,
+        /// A setting or a call that the engine loads.
+        Load,
+        /// Any other literal, which may name a package or a folder.
+        Literal,
+        /// A folder that the engine scans or cooks.
+        Folder,
+        /// `name` is now called `extra`, both in lower case.
+        Redirect,
+        /// The same, for any part of a name.
+        PartialRedirect,
+    }
+}
+
+/// Engine names are compared without regard to case.
+fn package_name(path: &[u8]) -> Option<(BString, &[u8])> {
+    let name = path.split(|byte| b".:'".contains(byte)).next()?.trim_end_with(|end| end == '/');
+    // Code has no package on disk.
+    (name.starts_with(b"/") && name.len() > 1 && !name.starts_with(b"/Script/"))
+        .then(|| (name.to_lowercase().into(), name))
+}
+
+fn add(facts: &mut crate::store::Facts, tag: Tag, line: u32, path: &[u8]) {
+    if let Some((name, written)) = package_name(path) {
+        facts.add(tag, line, &name, written);
+    }
+}
+
+pub struct Unreal;
+
+impl Reader for Unreal {
+    fn name(&self) -> &'static str {
+        "Unreal"
+    }
+
+    fn project_file(&self) -> &'static str {
+        ".uproject file"
+    }
+
+    fn formats(&self) -> Vec<&'static Format> {
+        vec![&package::PACKAGE, &settings::INI, &settings::CODE]
+    }
+
+    fn marker(&self, path: &[u8], _: &Config) -> Option<&'static Format> {
+        matches!(Extension::of(path).as_str(), "uproject" | "uplugin").then_some(&PRESENCE)
+    }
+
+    fn discover(&self, markers: &[Marker], _: &Names) -> Vec<Project> {
+        classify::discover(markers)
+    }
+
+    fn classify(&self, project: &Project, path: &[u8]) -> Option<Class> {
+        classify::classify(project, path)
+    }
+
+    fn spelling(&self, typed: &[u8]) -> Option<BString> {
+        // The editor copies a reference as `Class'/Game/A.A'`.
+        package_name(typed.split_str("'").nth(1).unwrap_or(typed)).map(|(name, _)| name)
+    }
+
+    fn link(&self, linker: &mut Linker, files: &[FileId]) {
+        link::link(linker, files);
+    }
+}

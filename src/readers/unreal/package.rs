@@ -1,0 +1,133 @@
+//! The references in a `.uasset` or `.umap`. Only its header is read.
+
+use bstr::ByteSlice;
+
+use super::summary::{Summary, Table, Versions, skip_string, string};
+use super::{Tag, add};
+use crate::readers::Format;
+use crate::readers::binary::{Cursor, Parsed, corrupt};
+use crate::store::{Facts, Note};
+
+pub static PACKAGE: Format = Format::new("unreal-package", |bytes, out| {
+    let mut cursor = Cursor::new(bytes);
+    let versions = Versions::read(&mut cursor)?;
+    let summary = Summary::read(&mut cursor, versions);
+    // Cooking can strip the versions.
+    let why = if versions.ue4 == 0 || summary.as_ref().is_ok_and(|summary| summary.is_cooked) {
+        format!("it is cooked ({versions}). Commit the editor's own file, or list it under `exclude` in the config.")
+    } else {
+        match summary.and_then(|summary| read(bytes, &summary, versions, &mut out.facts)) {
+            Err(_) if !versions.is_known() => {
+                format!("it has {versions}, which is newer than Unreal 5.7's. Install a newer assetgate.")
+            }
+            result => return result,
+        }
+    };
+    out.facts.push(Note::Unsupported, 0, why.as_bytes(), b"");
+    Ok(())
+});
+
+/// The name table. Few of its names are ever needed, so each is decoded on demand.
+struct Names<'a> {
+    header: &'a [u8],
+    offsets: Vec<usize>,
+}
+
+impl<'a> Names<'a> {
+    fn new(header: &'a [u8], table: Table, versions: Versions) -> Parsed<Self> {
+        let mut cursor = table.open(header, 4)?;
+        let mut offsets = Vec::with_capacity(table.count);
+        for _ in 0..table.count {
+            offsets.push(cursor.position);
+            skip_string(&mut cursor)?;
+            cursor.skip(if versions.ue4 >= 504 { 4 } else { 0 })?;
+        }
+        Ok(Self { header, offsets })
+    }
+
+    /// A name is an index and a number, which stands for a suffix.
+    fn read(&self, cursor: &mut Cursor) -> Parsed<Vec<u8>> {
+        let mut entry = Cursor::new(self.header);
+        entry.position = *self.offsets.get(cursor.u32()? as usize).ok_or_else(corrupt)?;
+        if skip_string(&mut entry.clone())?.len() > 2048 {
+            return Err(corrupt());
+        }
+        let mut name = string(&mut entry)?;
+        name.extend(cursor.u32()?.checked_sub(1).into_iter().flat_map(|number| format!("_{number}").into_bytes()));
+        Ok(name)
+    }
+}
+
+fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) -> Parsed<()> {
+    let header =
+        bytes.get(..summary.header_size).filter(|_| summary.bulk_offset <= bytes.len() as u64).ok_or_else(corrupt)?;
+    let names = Names::new(header, summary.names, versions)?;
+    let import_size = 28 + if versions.ue4 >= 520 { 8 } else { 0 } + if versions.ue5 >= 1003 { 4 } else { 0 };
+    let mut imports = summary.imports.open(header, import_size)?;
+    // This is what shows that an unknown version still has this layout.
+    if summary.imports.offset + summary.imports.count * import_size != summary.exports.offset && !versions.is_known() {
+        return Err(corrupt());
+    }
+    let [hard_in_game, soft_in_game] = read_registry(header, summary, versions, facts)?;
+    let is_in_game = |bits: Option<&[u8]>, position: usize| {
+        bits.and_then(|bits| bits.get(position / 8)).is_none_or(|byte| byte >> (position % 8) & 1 == 1)
+    };
+    for position in 0..summary.imports.count {
+        let mut import = Cursor::new(imports.take(import_size)?);
+        // A package is the only import with no outer object.
+        if import.rest()[16..20] == [0; 4] {
+            import.skip(20)?;
+            add(
+                facts,
+                if is_in_game(hard_in_game, position) { Tag::Import } else { Tag::EditorImport },
+                0,
+                &names.read(&mut import)?,
+            );
+        }
+    }
+    let mut soft = summary.soft_packages.open(header, 4)?;
+    for position in 0..summary.soft_packages.count {
+        let name = if versions.ue4 >= 514 { names.read(&mut soft)? } else { string(&mut soft)? };
+        add(facts, if is_in_game(soft_in_game, position) { Tag::Soft } else { Tag::EditorSoft }, 0, &name);
+    }
+    Ok(())
+}
+
+/// Notes the classes that matter, and gives the bits that tell which imports and soft packages the game itself uses.
+fn read_registry<'a>(
+    header: &'a [u8],
+    summary: &Summary,
+    versions: Versions,
+    facts: &mut Facts,
+) -> Parsed<[Option<&'a [u8]>; 2]> {
+    if summary.registry_offset == 0 {
+        return Ok([None; 2]);
+    }
+    let mut cursor = Cursor::new(header);
+    cursor.position = summary.registry_offset;
+    let dependency_offset = if versions.ue4 >= 521 { Some(cursor.u64()?) } else { None };
+    for _object in 0..cursor.count(12)? {
+        let (path, class) = (string(&mut cursor)?, string(&mut cursor)?);
+        let last_part = |text: &[u8]| text.rsplit_str(".").next().unwrap_or_default().to_lowercase();
+        match last_part(&class).as_slice() {
+            b"objectredirector" => facts.add(Tag::Redirector, 0, &last_part(&path), b""),
+            b"soundclass" | b"soundmix" | b"soundsubmix" => facts.add(Tag::SoundClass, 0, b"", b""),
+            _ => {}
+        }
+        for _ in 0..cursor.count(8)? * 2 {
+            skip_string(&mut cursor)?;
+        }
+    }
+    let Some(offset) = dependency_offset
+        .and_then(|offset| usize::try_from(offset).ok())
+        .filter(|offset| (1..header.len()).contains(offset))
+    else {
+        return Ok([None; 2]);
+    };
+    cursor.position = offset;
+    let mut bits = |expected: usize| {
+        let count = cursor.u32()? as usize;
+        if count == expected { cursor.take(count.div_ceil(32) * 4).map(Some) } else { Err(corrupt()) }
+    };
+    Ok([bits(summary.imports.count)?, bits(summary.soft_packages.count)?])
+}
