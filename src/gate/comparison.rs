@@ -146,11 +146,12 @@ impl Comparison {
         let changes = {
             let graphs = self.link(loader);
             self.subject.require_judgeable(&graphs[0], loader.repo)?;
-            let changes = if self.may_lie_unstaged(&graphs) {
-                loader.repo.worktree_changes().unwrap_or_default()
-            } else {
-                Vec::new()
-            };
+            let changes =
+                if self.may_lie_unstaged(&graphs) && (self.baseline.is_some() || loader.repo.has_untracked_files()) {
+                    loader.repo.worktree_changes().unwrap_or_default()
+                } else {
+                    Vec::new()
+                };
             if changes.is_empty() {
                 return self.conclude(loader, &graphs, levels, then);
             }

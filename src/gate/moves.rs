@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use crate::graph::Space;
@@ -118,8 +117,8 @@ impl<'m> Moves<'m> {
         if let Ok(Content::Plain(bytes) | Content::FromLfs(bytes)) =
             self.blobs.read(id, Some(FILE_LIMIT), LfsPolicy::Optional)
         {
-            // As in git, long lines count in pieces, which serves binary files too.
-            for piece in bytes.lines().flat_map(|line| line.chunks(64)) {
+            // Cutting at zeros too keeps a binary file's pieces the same when a longer name shifts them.
+            for piece in bytes.split(|byte| b"\r\n\0".contains(byte)).flat_map(|line| line.chunks(64)) {
                 *lines.entry(hash_of(piece)).or_default() += piece.len();
             }
         }

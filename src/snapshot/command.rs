@@ -104,6 +104,12 @@ impl Repo {
         Some(bstr::join(":", rule.split_str("\0").take(3)).to_str_lossy().into())
     }
 
+    /// Cheaper than a status, since it compares no file.
+    pub fn has_untracked_files(&self) -> bool {
+        let list = ["ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory"];
+        self.command().run(&list, b"").is_ok_and(|output| !output.is_empty())
+    }
+
     /// The files on disk beneath `folder` that git ignores.
     pub fn ignored_beneath(&self, folder: &[u8]) -> Vec<BString> {
         let list = [

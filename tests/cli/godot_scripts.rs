@@ -91,6 +91,14 @@ fn scripts_and_shaders_inside_a_scene_count() {
 }
 
 #[test]
+fn a_template_for_the_games_own_preprocessor_has_its_own_rules() {
+    let repo = game();
+    repo.put("a.gdshader", "#include \"common.shader\"").finds(&[]);
+    repo.put("a.gdshader", "shader_type spatial;\n#include \"common.shader\"")
+        .finds(&["dangling a.gdshader>common.shader"]);
+}
+
+#[test]
 fn loops_are_judged_by_kind_and_version() {
     let repo = scripted("var b = preload(\"res://b.gd\")", "");
     repo.put("b.gd", "var a = preload(\"res://src/main.gd\")\nfunc f(): load(\"res://main.tscn\")").finds(&[]);

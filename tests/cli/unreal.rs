@@ -186,6 +186,7 @@ fn a_loop_blocks_unless_the_engine_makes_it() {
         );
     }
     repo.finds(&[]).package("B.uasset", &["/Game/A"]).gate().exits(1).says("error[cycle]").says("It ties together");
+    repo.commit().remove("Content/B.uasset").package("b.uasset", &["/Game/A", "/Game/Map", "/Game/Mix"]).finds(&[]);
 }
 
 #[test]

@@ -44,9 +44,17 @@ pub static SHADER: Format = Format::new("godot-shader", |bytes, out| {
 });
 
 pub fn add_includes(source: &[u8], lines_before: u32, facts: &mut Facts) {
+    let has_type = source.contains_str("shader_type") || source.contains_str("#version");
     code::literals(source, |literal| {
         if literal.is_include() {
-            names::add(facts, Tag::Include, lines_before + literal.line, literal.text);
+            // A fragment that includes what the engine could not is a template for the game's own preprocessor.
+            let is_template = !literal.text.ends_with(b".gdshaderinc") && !has_type;
+            names::add(
+                facts,
+                if is_template { Tag::Stray } else { Tag::Include },
+                lines_before + literal.line,
+                literal.text,
+            );
         }
     });
 }

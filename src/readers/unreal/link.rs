@@ -10,7 +10,8 @@ use crate::paths;
 use crate::readers::linker::{Linker, Origin, WILDCARD, fits};
 use crate::store::{Fact, FileId, Name, Project, ProjectId};
 
-const PACKAGE: Space = Space(10);
+/// A package's name stays when only the letter case of its path changes.
+const PACKAGE: Space = Space::IDENTITY;
 const MOST_REDIRECTS: usize = 8;
 
 static IMPORT: Kind = Kind::hard("import", Fatal);
