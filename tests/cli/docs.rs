@@ -1,0 +1,51 @@
+//! The examples in the manual do what it says.
+
+use crate::support::{CONFIG, PROJECT, Repo};
+
+/// The fenced blocks of one language, from every page.
+fn blocks(language: &str) -> Vec<String> {
+    let pages = std::fs::read_dir(format!("{PROJECT}/docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages
+        .chain([format!("{PROJECT}/README.md").into()])
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let text: String = pages.map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let blocks: Vec<String> = text
+        .split("```")
+        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
+        .collect();
+    assert!(blocks.len() > 1);
+    blocks
+}
+
+#[test]
+fn commands_print_what_is_shown() {
+    for block in blocks("console") {
+        let repo = Repo::new();
+        repo.put(CONFIG, std::fs::read(format!("{PROJECT}/{CONFIG}")).unwrap()).run("init --no-hooks").exits(0);
+        repo.commit();
+        for example in format!("\n{block}").split("\n$ ").skip(1) {
+            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let printed = repo.shell(command).text;
+            assert!(printed.starts_with(shown), "`{command}` printed:\n{printed}");
+        }
+    }
+}
+
+#[test]
+fn configs_are_valid() {
+    for config in blocks("json") {
+        let repo = Repo::new();
+        repo.put(CONFIG, config)
+            .put("content/a.asset.json", r#"{"id": "furn_lamp_01", "key": "k"}"#)
+            .run("check")
+            .exits(0);
+    }
+}
+
+#[test]
+fn every_rule_is_explained() {
+    let page = std::fs::read_to_string(format!("{PROJECT}/docs/rules.md")).unwrap();
+    for rule in <assetgate::config::Rule as strum::VariantArray>::VARIANTS {
+        assert!(page.contains(&format!("| `{rule}` | {} |", rule.default_level())), "{rule}");
+    }
+}
