@@ -113,6 +113,13 @@ fn a_sidecar_is_needed_where_the_project_commits_them_or_a_uid_is_used() {
 }
 
 #[test]
+fn godot_3_does_not_import_fonts() {
+    let repo = game();
+    repo.put("project.godot", PROJECT.replace("=5", "=4")).put("a.png", "").put("a.png.import", "").commit();
+    repo.put("a.ttf", "").put("b.png", "").finds(&["broken-sidecar b.png>"]);
+}
+
+#[test]
 fn scenes_that_hold_each_other_are_a_cycle_unless_one_is_never_used() {
     let repo = game();
     repo.put("main.tscn", scene(&["a.tscn"]))

@@ -117,10 +117,11 @@ impl<'a> Resolver<'_, 'a> {
             }
             (None, Some(target)) if uid.is_some() => {
                 let asset = *self.linker.graph.asset(target);
-                let lacks_sidecar = asset.traits.contains(Traits::LACKS_SIDECAR);
-                let is_readable = !self.version(origin).hides_uids || asset.identity.is_some();
-                let is_judged = !self.flags(origin.site.file).contains(Flags::UNSCANNED);
-                if !(lacks_sidecar && is_judged && self.lacks_sidecar(target, false)) && is_readable && !lacks_sidecar {
+                if asset.traits.contains(Traits::LACKS_SIDECAR) {
+                    if !self.flags(origin.site.file).contains(Flags::UNSCANNED) {
+                        self.lacks_sidecar(target, false);
+                    }
+                } else if asset.identity.is_some() || !self.version(origin).hides_uids {
                     self.stale(origin, written, "by an unknown UID, so Godot warns and uses the path".into());
                 }
             }

@@ -85,15 +85,15 @@ fn suffix(flags: Flags) -> &'static str {
 
 impl Resolver<'_, '_> {
     /// Reports that `asset` lacks its sidecar, unless the team keeps that out of git on purpose.
-    pub fn lacks_sidecar(&mut self, asset: AssetId, is_by_convention: bool) -> bool {
+    pub fn lacks_sidecar(&mut self, asset: AssetId, is_by_convention: bool) {
         let site = self.linker.graph.asset(asset).site;
         let (path, suffix) = (self.linker.graph.path(site.file), suffix(self.flags(site.file)));
         let sidecar = [path, suffix.as_bytes()].concat();
         if self.linker.is_ignored(&sidecar) {
-            return false;
+            return;
         }
         let loss = if is_by_convention {
-            "each checkout gives it settings and a UID of its own"
+            "each checkout writes one of its own"
         } else {
             "the UID by which other files find it is lost"
         };
@@ -105,7 +105,6 @@ impl Resolver<'_, '_> {
             is_by_convention,
             ..Fault::new(Rule::BrokenSidecar, asset, site, message, advice)
         });
-        true
     }
 
     /// Where a project commits a kind of sidecar, every file of that kind needs its own.
@@ -114,7 +113,10 @@ impl Resolver<'_, '_> {
         // An add-on comes with the habits of its makers.
         let habit = |file: FileId| {
             let addon = self.linker.text(graph.file(file).alias).strip_prefix(b"res://addons/");
-            let own_kind = self.flags(file).contains(Flags::OPTIONAL_IMPORT).then(|| Extension::of(graph.path(file)));
+            // Godot 3 imports fewer kinds of file, and which ones depends on the release.
+            let is_unsure = self.flags(file).contains(Flags::OPTIONAL_IMPORT)
+                || self.versions[graph.file(file).project as usize].is_3;
+            let own_kind = is_unsure.then(|| Extension::of(graph.path(file)));
             (
                 graph.file(file).project,
                 addon.and_then(|rest| rest.split_str("/").next()),
