@@ -67,6 +67,21 @@ impl Bench<'_> {
         Ok(started.elapsed().as_secs_f64() * 1000.0)
     }
 
+    /// Sampled from /proc, so `None` on other systems than Linux.
+    fn peak_memory(&self, command: &[&str]) -> Result<Option<u64>> {
+        let mut child =
+            Command::new(command[0]).args(&command[1..]).current_dir(self.folder).stdout(Stdio::null()).spawn()?;
+        let mut peak = None;
+        while child.try_wait()?.is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            peak = peak.max(
+                status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()),
+            );
+            std::thread::sleep(std::time::Duration::from_micros(500));
+        }
+        Ok(peak.map(|kibibytes| kibibytes * 1024 / 1_000_000))
+    }
+
     /// `prepare` runs, untimed, before each pair. The first pair only warms the disk's cache.
     fn compare(
         &self,
@@ -147,6 +162,9 @@ fn main() -> Result<()> {
     for peer in &arguments.peer {
         let words = shlex::split(peer).context("a peer's command has an open quote")?;
         bench.compare("cold check", &cold, (peer, &words.iter().map(String::as_str).collect::<Vec<_>>()), nothing)?;
+    }
+    if let Some(megabytes) = bench.peak_memory(&cold)? {
+        println!("| cold check, peak memory without mapped files | {megabytes} MB | | | |");
     }
     if git(folder, &["rev-parse", "HEAD~1000"]).is_ok() {
         bench.compare(

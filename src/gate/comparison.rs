@@ -157,7 +157,7 @@ impl Comparison {
             }
             changes
         };
-        self.unstaged = loader.patch(&self.subject.inventory, &changes).ok();
+        self.unstaged = loader.patch(&self.subject.inventory, changes).ok();
         self.conclude(loader, &self.link(loader), levels, then)
     }
 

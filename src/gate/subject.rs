@@ -44,7 +44,7 @@ impl Subject {
             let index = loader.start_at_index(tip)?;
             let is_worktree = target == Target::Worktree;
             let inventory =
-                if is_worktree { loader.patch(&index.inventory, &repo.worktree_changes()?)? } else { index.inventory };
+                if is_worktree { loader.patch(&index.inventory, repo.worktree_changes()?)? } else { index.inventory };
             Self { inventory, tip, is_commit: false, is_worktree, conflicts: index.conflicts }
         };
         subject.inventory = loader.find_config(subject.inventory, config)?;

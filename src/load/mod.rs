@@ -84,7 +84,7 @@ impl<'r> Loader<'r> {
             self.repo.tree_changes(None, tree)
         })?;
         self.avoidable_nanos += changes.len() as u64 * 30_000;
-        self.base = self.patch(&self.base.clone(), &changes)?;
+        self.base = self.patch(&self.base.clone(), changes)?;
         self.base_tree = tree;
         Ok(())
     }
@@ -95,7 +95,7 @@ impl<'r> Loader<'r> {
             return Ok(inventory.clone());
         }
         let changes = self.repo.tree_changes(self.base_tree, commit.map(|commit| commit.tree))?;
-        let inventory = self.patch(&self.base.clone(), &changes)?;
+        let inventory = self.patch(&self.base.clone(), changes)?;
         self.with_outside_config(inventory)
     }
 
@@ -122,7 +122,7 @@ impl<'r> Loader<'r> {
         let base = self.base.clone();
         let listing = base.files.iter().map(|file| (&**self.store.names.text(file.path), self.store.entry(file)));
         let StagedChanges { changes, conflicts } = staged?.changes(listing);
-        Ok(Index { inventory: self.patch(&base, &changes)?, conflicts })
+        Ok(Index { inventory: self.patch(&base, changes)?, conflicts })
     }
 
     /// Falls back on the disk for a `--config` file that the judged snapshot lacks.
@@ -139,12 +139,12 @@ impl<'r> Loader<'r> {
     }
 
     fn with_outside_config(&mut self, inventory: Arc<Inventory>) -> Result<Arc<Inventory>> {
-        self.patch(&inventory, self.outside_config.clone().as_slice())
+        self.patch(&inventory, Vec::from_iter(self.outside_config.clone()))
     }
 
     /// The same snapshot, with one file given this content.
     pub fn with_content(&mut self, inventory: &Arc<Inventory>, path: &[u8], content: &[u8]) -> Result<Arc<Inventory>> {
-        self.patch(inventory, &[Change { path: path.into(), entry: Some(self.repo.hold(content)?) }])
+        self.patch(inventory, vec![Change { path: path.into(), entry: Some(self.repo.hold(content)?) }])
     }
 
     /// The same files, read under other settings.

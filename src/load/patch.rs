@@ -13,7 +13,7 @@ use crate::store::{File, Inventory, Note, Role};
 
 impl Loader<'_> {
     /// Gives back `from` itself if nothing changes, so that equal snapshots are linked once.
-    pub fn patch(&mut self, from: &Arc<Inventory>, changes: &[Change]) -> Result<Arc<Inventory>> {
+    pub fn patch(&mut self, from: &Arc<Inventory>, changes: Vec<Change>) -> Result<Arc<Inventory>> {
         if changes.is_empty() {
             return Ok(from.clone());
         }
@@ -21,6 +21,7 @@ impl Loader<'_> {
         let mut added = Vec::new();
         let mut rest = from.files.as_slice();
         let mut lost_roles = Role::empty();
+        let touches_config = changes.iter().any(|change| self.config_paths().any(|path| change.path == path));
         for change in changes {
             let found = self.store.position(rest, &change.path);
             let (Ok(before) | Err(before)) = found;
@@ -37,7 +38,7 @@ impl Loader<'_> {
         let Inventory { projects, config, config_error, .. } = &**from;
         let mut inventory =
             Inventory { files, projects: projects.clone(), config: config.clone(), config_error: config_error.clone() };
-        if changes.iter().any(|change| self.config_paths().contains(&change.path.as_slice())) {
+        if touches_config {
             self.read_config(&mut inventory)?;
         }
         let config_path = |files: &[File]| self.config_position(files).map(|position| files[position].path);
@@ -50,15 +51,16 @@ impl Loader<'_> {
         Ok(Arc::new(inventory))
     }
 
-    fn config_paths(&self) -> Vec<&[u8]> {
-        match &self.config_path {
-            Some(path) => vec![path],
-            None => vec![config::DEFAULT_PATH.as_bytes(), config::CAPITALISED_PATH.as_bytes()],
-        }
+    fn config_paths(&self) -> impl Iterator<Item = &[u8]> {
+        let usual = [config::DEFAULT_PATH, config::CAPITALISED_PATH].map(str::as_bytes);
+        self.config_path
+            .iter()
+            .map(|path| path.as_slice())
+            .chain(usual.into_iter().filter(|_| self.config_path.is_none()))
     }
 
     pub(super) fn config_position(&self, files: &[File]) -> Option<usize> {
-        self.config_paths().iter().find_map(|path| self.store.position(files, path).ok())
+        self.config_paths().find_map(|path| self.store.position(files, path).ok())
     }
 
     fn read_config(&mut self, inventory: &mut Inventory) -> Result<()> {
@@ -119,7 +121,7 @@ impl Loader<'_> {
         let change =
             |file: &File| Change { path: self.store.names.text(file.path).into(), entry: Some(self.store.entry(file)) };
         let changes: Vec<Change> = waiting.map(change).collect();
-        self.base = self.patch(&self.base.clone(), &changes)?;
+        self.base = self.patch(&self.base.clone(), changes)?;
         Ok(())
     }
 }

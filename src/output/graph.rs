@@ -49,6 +49,12 @@ impl<'g> Drawing<'g> {
             graph.references.iter().filter(|edge| key(edge).0 != NONE && key(edge).1 != NONE).collect();
         references.sort_by_key(key);
         references.dedup_by_key(|edge| key(edge));
+        // A guess adds nothing to a reference between the same two assets.
+        let pairs = references.chunk_by(|left, right| (left.from, left.to) == (right.from, right.to));
+        let is_guess = |edge: &&Reference| edge.kind.strength == Strength::Guess;
+        let references = pairs
+            .flat_map(|pair| pair.iter().copied().filter(move |edge| !is_guess(edge) || pair.iter().all(is_guess)))
+            .collect();
         Self { graph, assets, references, positions }
     }
 

@@ -113,6 +113,15 @@ fn a_sidecar_is_needed_where_the_project_commits_them_or_a_uid_is_used() {
 }
 
 #[test]
+fn carriage_returns_alone_are_read_as_the_engine_reads_them() {
+    let repo = game();
+    repo.put("project.godot", PROJECT.replace('\n', "\r"))
+        .put("a.gd", "extends Node\rvar a = 1\r")
+        .finds(&["malformed a.gd>"]);
+    assert_eq!(repo.references("project.godot"), ["main.tscn hard"]);
+}
+
+#[test]
 fn godot_3_does_not_import_fonts() {
     let repo = game();
     repo.put("project.godot", PROJECT.replace("=5", "=4")).put("a.png", "").put("a.png.import", "").commit();

@@ -19,7 +19,6 @@ fn each_form_has_its_strength() {
                   func f(n):\n\tload(\"./b.png\")\n\tvar c = 'res://c.png'\n\tload(\"res://t/%02d.ogg\" % n)\n\tload(\"res://p_\" + n + \".wav\")";
     let repo = scripted(source, "src/i.svg base.gd art/a.png b.png c.png t/01.ogg t/x.wav p_1.wav");
     let expected = [
-        "art/a.png guess",
         "art/a.png hard",
         "b.png soft",
         "base.gd hard",

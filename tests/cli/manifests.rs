@@ -66,7 +66,7 @@ fn a_missing_root_and_a_repeated_id_block() {
 #[test]
 fn a_broken_manifest_is_one_finding() {
     let repo = Repo::new();
-    repo.config(&json!({"roots": ["a"], "assets": [{"id": "a", "refs": ["b"]}], "manifests": ["*.json"]}));
+    repo.config(&json!({"roots": ["a", "b"], "assets": [{"id": "a", "refs": ["b"]}], "manifests": ["*.json"]}));
     repo.put("b.json", r#"{"id": "b"}"#).commit().put("b.json", r#"{"id": "b""#).finds(&["malformed b.json>"]);
 }
 

@@ -43,7 +43,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
     let head = loader.commit(subject.tip)?;
     let changes = if subject.is_commit || subject.is_worktree { Vec::new() } else { repo.worktree_changes()? };
-    let worktree = loader.patch(&subject.inventory, &changes)?;
+    let worktree = loader.patch(&subject.inventory, changes)?;
     if let Some(error) = &worktree.config_error {
         bail!("in the working tree, {error}");
     }
@@ -53,7 +53,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         return Ok(writeln!(out, "Nothing to remove.")?);
     }
     plan.prove(&mut loader, &subject, &subject.inventory)?;
-    if !changes.is_empty() {
+    if !std::sync::Arc::ptr_eq(&worktree, &subject.inventory) {
         plan.prove(&mut loader, &subject, &worktree)?;
     }
     let summary = format!(

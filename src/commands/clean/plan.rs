@@ -132,7 +132,7 @@ impl Plan {
             changes.push(Change { path: path.clone(), entry: Some(loader.repo.hold(content)?) });
         }
         changes.sort_by(|left, right| left.path.cmp(&right.path));
-        let after = loader.patch(before, &changes)?;
+        let after = loader.patch(before, changes)?;
         let store = &loader.store;
         let (before, after) = rayon::join(|| readers::link(store, before), || readers::link(store, &after));
         subject

@@ -157,7 +157,9 @@ function layOut(tiles, [left, top, width, height], folder) {
 /** @param {string} folder @param {boolean} takesFocus */
 function showFolder(folder, takesFocus) {
   const tiles = tilesOf(folder);
-  if (tiles.length === 1 && tiles[0].asset === null && !takesFocus) return showFolder(folder + tiles[0].name, false);
+  // The page opens inside a folder that holds nearly everything.
+  const isNearlyAll = tiles[0]?.asset === null && tiles[0].weight > 0.9 * weightOf(tiles);
+  if (isNearlyAll && !takesFocus) return showFolder(folder + tiles[0].name, false);
   part("map").replaceChildren(...(tiles.length ? layOut(tiles.slice(0, MOST_TILES), [0, 0, 100, 100], folder) : []));
   const names = ["", ...folder.split(/(?<=\/)/).filter(Boolean)];
   const trail = names.map((name, depth) =>

@@ -11,11 +11,16 @@ use crate::readers::Format;
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
 use crate::readers::linker::WILDCARD;
 use crate::store::Facts;
-use crate::text::{Lines, conflict_markers, utf8, without_bom};
+use crate::text::{Lines, Malformed, conflict_markers, utf8, without_bom};
 
 pub static SCRIPT: Format = Format::new("godot-script", |bytes, out| {
     read(without_bom(bytes), 0, false, &mut out.facts);
-    utf8(bytes)?;
+    if utf8(bytes)?.trim_end().contains('\r') && !bytes.contains(&b'\n') {
+        return Err(Malformed::at(
+            1,
+            "its lines end in a carriage return alone, which Godot rejects. Save it with LF or CRLF.",
+        ));
+    }
     conflict_markers(bytes)
 });
 

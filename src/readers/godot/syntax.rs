@@ -23,7 +23,7 @@ pub struct Scanner<'a> {
 
 /// The bytes at which a value's structure can change. Scenes are mostly numbers, which are none of them.
 static IS_STRUCTURE: [bool; 256] = {
-    let (mut table, marks, mut mark) = ([false; 256], b"\"\n([{)]};", 0);
+    let (mut table, marks, mut mark) = ([false; 256], b"\"\r\n([{)]};", 0);
     while mark < marks.len() {
         table[marks[mark] as usize] = true;
         mark += 1;
@@ -66,7 +66,8 @@ impl<'a> Scanner<'a> {
                 Some(b';' | b'#') => self.at += rest.find_byte(b'\n').unwrap_or(rest.len()),
                 Some(first) => {
                     let quoted = if *first == b'"' { string_end(rest, 1).unwrap_or(0) } else { 0 };
-                    let end = quoted + memchr::memchr2(b'=', b'\n', &rest[quoted..]).unwrap_or(rest.len() - quoted);
+                    let end =
+                        quoted + memchr::memchr3(b'=', b'\n', b'\r', &rest[quoted..]).unwrap_or(rest.len() - quoted);
                     self.at += end;
                     // The engine passes over a line that is no assignment.
                     if rest.get(end) == Some(&b'=') {
@@ -88,11 +89,11 @@ impl<'a> Scanner<'a> {
             match self.text[self.at - 1] {
                 b'"' => self.at = string_end(self.text, self.at).ok_or_else(|| self.cut_short(start))?,
                 b';' => self.at += self.text[self.at..].find_byte(b'\n').unwrap_or(self.text.len() - self.at),
-                b'\n' if depth == 0 => return Ok(()),
+                b'\n' | b'\r' if depth == 0 => return Ok(()),
                 b'\n' if is_conflict_marker(&self.text[self.at..]) => {
                     return Err(unfinished_merge(self.lines.at(self.at)));
                 }
-                b'\n' => {}
+                b'\n' | b'\r' => {}
                 b'(' | b'[' | b'{' => depth += 1,
                 _ if is_heading && depth == 1 => return Ok(()),
                 _ => depth = depth.saturating_sub(1),

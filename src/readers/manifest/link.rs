@@ -191,7 +191,11 @@ fn select(linker: &mut Linker, site: Site, name: Name, role: &str) -> Vec<AssetI
             Err(error) => linker.graph.obstacles.push(format!("{config_path}, line {}: {error}", site.line)),
         }
     }
-    if assets.is_empty() {
+    // A manifest that cannot be read is a finding already, and may declare it.
+    let mut files = linker.graph.inventory.files.iter();
+    if assets.is_empty()
+        && !files.any(|file| file.role.contains(Role::MANIFEST) && linker.graph.store.damage(file).is_some())
+    {
         let is_literal_root = role == "root" && !is_glob(written);
         let graph = &linker.graph;
         let ids = graph.asset_ids().filter_map(|asset| graph.id(asset).to_str().ok());

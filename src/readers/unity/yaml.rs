@@ -28,7 +28,8 @@ pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
 });
 
 pub static META: Format = Format::new("unity-meta", |bytes, out| {
-    let text = without_bom(bytes);
+    let with_line_feeds = (!bytes.contains(&b'\n')).then(|| bytes.replace("\r", "\n"));
+    let text = without_bom(with_line_feeds.as_deref().unwrap_or(bytes));
     let value = |key: &str| text.find(key).and_then(|at| text[at + key.len()..].lines().next()).map(<[u8]>::trim_ascii);
     let own = text.lines().zip(1..).find_map(|(line, number)| Some((number, guids::whole(line.strip_prefix(b"guid:")?.trim_ascii())?)));
     if let Some((line, guid)) = &own {
@@ -62,6 +63,8 @@ fn read(bytes: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), 
                 "it ends in the middle of a reference. Restore an earlier version.",
             ));
         }
+    } else if is_editors_own && text.trim_ascii().is_empty() {
+        return Err(Malformed::at(1, "it is empty. Restore an earlier version."));
     } else if serialized::is_serialized(bytes) {
         serialized::read(bytes, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
     } else if !text[..text.len().min(8000)].contains(&0) {
