@@ -31,7 +31,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         let explainer = Explainer::new(outcome.case.graph, repo, &loader.blobs, true);
         let (accepted, refused): (Vec<&Finding>, Vec<_>) = outcome.blocking().partition(|finding| can_accept(finding));
         if accepted.is_empty() {
-            writeln!(out, "Nothing to accept.")?;
+            writeln!(out, "Nothing to accept in what is staged.")?;
         } else {
             // A report that stood in for the ledger stops counting once the ledger exists.
             let kept = match ledger.stand_in {

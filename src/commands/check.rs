@@ -88,7 +88,9 @@ pub fn view<T>(
     let mut comparison = Comparison::load(&mut loader, subject, arguments.baseline.as_deref())?;
     let baseline =
         arguments.baseline.iter().map(|revision| format!(" --baseline {}", escape::shell(revision.as_bytes())));
-    let accept_command = format!("assetgate accept{}{}", baseline.collect::<String>(), shared.repeated());
+    // What such a commit would hold is not staged once it has been refused.
+    let staging = if repo.has_temporary_index() { "git add -u && " } else { "" };
+    let accept_command = format!("{staging}assetgate accept{}{}", baseline.collect::<String>(), shared.repeated());
     comparison.judge(&mut loader, &shared.levels(), |loader, outcome| {
         let explainer = Explainer::new(outcome.case.graph, repo, &loader.blobs, is_checked_out);
         then(&View { outcome, explainer, is_locked: arguments.locked, accept_command, shows_all: arguments.all })

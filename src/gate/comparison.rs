@@ -57,6 +57,11 @@ impl Comparison {
             // A merge commit's other parent holds the very faults being judged, so it shows deletions and excuses nothing.
             let tip_parents = subject.tip.filter(|tip| Some(*tip) != base).map(|tip| repo.parents(tip));
             commits.extend(tip_parents.into_iter().flatten().map(|parent| (Some(parent), false)));
+            // After a rebase, only an older commit knows what the baseline deleted and the branch uses.
+            let older = base
+                .filter(|_| subject.tip != base)
+                .and_then(|base| repo.last_writer(base, &subject.inventory.config.settings.out.reach));
+            commits.extend(older.map(|commit| (Some(commit), false)));
         } else {
             report_commit =
                 subject.tip.and_then(|tip| repo.last_writer(tip, &subject.inventory.config.settings.out.reach));

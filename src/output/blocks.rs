@@ -298,6 +298,7 @@ impl Explainer<'_> {
                 "Fetch what is needed",
                 fetch_command(note, group.iter().map(|finding| self.path(finding)))?,
             ),
+            Detail::LostProject => Note::Text("Bring that file back, delete the rest of the project, or list its folder under `exclude` in the config.".into()),
             Detail::Unreachable => Note::Command("See what can be deleted", "assetgate unused".into()),
             _ => return None,
         })

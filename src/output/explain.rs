@@ -133,6 +133,9 @@ impl<'e> Explainer<'e> {
                 format!("the content of {} is not in this clone", self.path(finding))
             }
             Detail::Unreadable(_, why) => format!("{} cannot be read: {}", self.path(finding), self.graph.text(why)),
+            Detail::LostProject => format!(
+                "the file that marks its project is deleted, but {from} is still there and would no longer be checked"
+            ),
             Detail::Unreachable => format!("no root reaches {from}"),
         }
     }

@@ -58,6 +58,15 @@ fn callee_before(before: &[u8]) -> &[u8] {
 }
 
 pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
+    let mut holes = Vec::new();
+    scan(source, 0, &mut holes, &mut visit);
+    for (hole, lines_before) in holes {
+        scan(hole, lines_before, &mut Vec::new(), &mut visit);
+    }
+}
+
+/// `holes` collects the code inside interpolated strings, each with the number of lines before it.
+fn scan<'s>(source: &'s [u8], lines_before: u32, holes: &mut Vec<(&'s [u8], u32)>, visit: &mut dyn FnMut(&Literal)) {
     let (mut lines, mut text, mut at) = (Lines::new(source), Vec::new(), 0);
     let end_of = |from: usize, needle: &[u8]| {
         source[from..].find(needle).map_or(source.len(), |found| from + found + needle.len())
@@ -76,14 +85,17 @@ pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
             [b'"', ..] => {
                 let prefix = source[..start].iter().rev().take(2).take_while(|byte| b"@$".contains(byte)).count();
                 text.clear();
-                let end = read_string(source, start + 1, &source[start - prefix..start], &mut text);
+                let line = lines_before + lines.at(start);
+                let end = read_string(source, start + 1, &source[start - prefix..start], &mut text, |hole| {
+                    holes.push((hole, line - 1))
+                });
                 let after = source[end..].trim_ascii_start();
                 if after.starts_with(b"+") {
                     text.push(WILDCARD);
                 }
                 if !text.is_empty() && text.len() <= LONGEST_NAME {
                     let before = source[start.saturating_sub(200)..start - prefix].trim_ascii_end();
-                    visit(&Literal { text: &text, line: lines.at(start), before, after });
+                    visit(&Literal { text: &text, line, before, after });
                 }
                 end
             }
@@ -93,7 +105,13 @@ pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
 }
 
 /// Returns the offset after the closing quote.
-fn read_string(source: &[u8], mut at: usize, prefix: &[u8], text: &mut Vec<u8>) -> usize {
+fn read_string<'s>(
+    source: &'s [u8],
+    mut at: usize,
+    prefix: &[u8],
+    text: &mut Vec<u8>,
+    mut on_hole: impl FnMut(&'s [u8]),
+) -> usize {
     let (is_verbatim, is_interpolated) = (prefix.contains(&b'@'), prefix.contains(&b'$'));
     while let Some(&byte) = source.get(at) {
         let next = source.get(at + 1).copied();
@@ -110,7 +128,9 @@ fn read_string(source: &[u8], mut at: usize, prefix: &[u8], text: &mut Vec<u8>) 
             }
             b'{' if is_interpolated && next == Some(b'{') => at += 1,
             b'{' if is_interpolated => {
+                let start = at;
                 at = source[at..].find_byteset("}\n").map_or(source.len(), |end| at + end + 1);
+                on_hole(&source[start..at]);
                 text.push(WILDCARD);
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Builds a graph. Readers say what their names mean; the bookkeeping that they share is here.
 
 use bstr::{BStr, ByteSlice};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::ignore::Ignores;
 use crate::graph::{
@@ -73,8 +73,36 @@ impl<'a> Linker<'a> {
                 self.graph.damaged.push(Damage { file, asset, note, fact: *fact });
             }
         }
+        self.keep_other_case();
         self.graph.finish();
         self.graph
+    }
+
+    /// Windows and macOS load a file whose path is written in the wrong letter case, so it must not look unused.
+    fn keep_other_case(&mut self) {
+        static OTHER_CASE: Kind = Kind::new("other-case", Strength::Guess).unreported();
+        let graph = &self.graph;
+        let mut wanted: HashMap<Vec<u8>, Vec<Missing>> = HashMap::default();
+        for missing in graph.missing.iter().filter(|missing| missing.path.is_some()) {
+            wanted.entry(graph.text(missing.path).to_ascii_lowercase()).or_default().push(*missing);
+        }
+        if wanted.is_empty() {
+            return;
+        }
+        let outline = |path: &[u8]| (path.len(), paths::without_extension(path).last().map(u8::to_ascii_lowercase));
+        let outlines: HashSet<_> = wanted.keys().map(|path| outline(path)).collect();
+        for asset in graph.asset_ids() {
+            let id = self.graph.id(asset);
+            for missing in outlines
+                .contains(&outline(id))
+                .then(|| wanted.get(&id.to_ascii_lowercase()))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                self.guess(Origin { asset: missing.from, site: missing.site }, asset, &OTHER_CASE, missing.written);
+            }
+        }
     }
 
     pub fn file(&self, file: FileId) -> &'a File {

@@ -3,6 +3,7 @@
 mod broken_reference;
 mod cycle;
 mod duplicate_id;
+mod lost_project;
 mod reader_faults;
 mod unreachable;
 mod unreadable;
@@ -22,6 +23,7 @@ const RULES: &[for<'g> fn(&Case<'g>, &mut Vec<Finding<'g>>)] = &[
     cycle::find,
     duplicate_id::find,
     reader_faults::find,
+    lost_project::find,
     unreachable::find,
 ];
 
@@ -138,6 +140,7 @@ pub enum Detail<'g> {
     Clash(&'g Clash),
     Fault(&'g Fault),
     Unreadable(Note, Name),
+    LostProject,
     Unreachable,
 }
 

@@ -77,6 +77,11 @@ impl Repo {
         self.command().run(&add, &nul_separated(paths)).map(drop)
     }
 
+    /// Whether git has made an index for this commit alone, as `git commit -a` does.
+    pub fn has_temporary_index(&self) -> bool {
+        self.command().index.extension().is_some_and(|extension| extension == "lock")
+    }
+
     /// Lets a command fail before it changes any file.
     pub fn require_unlocked_index(&self) -> Result<()> {
         let lock = self.command().index.with_added_extension("lock");

@@ -241,3 +241,32 @@ fn a_target_that_lies_unstaged_gets_its_git_add() {
     repo.shell(&format!("cd art && {}", run.command("git add"))).exits(0);
     repo.gate().exits(0);
 }
+
+#[test]
+fn an_image_that_the_editor_skips_does_not_load() {
+    let repo = game();
+    repo.put("art/a.png", "")
+        .put("main.tscn", scene(&["art/a.png"]))
+        .commit()
+        .put("art/.gdignore", "")
+        .finds(&["dangling main.tscn>res://art/a.png"]);
+}
+
+#[test]
+fn a_conflicted_scene_still_guards_what_it_uses() {
+    let repo = game();
+    let conflicted =
+        scene(&["a.png"]).replace("[ext", "<<<<<<< ours\n=======\n[ext").replace("\n[node", ">>>>>>> theirs\n[node");
+    repo.put("a.png", "")
+        .put("main.tscn", conflicted)
+        .commit()
+        .remove("a.png")
+        .finds(&["unstable-cleanup main.tscn>a.png"]);
+}
+
+#[test]
+fn a_project_cannot_slip_out_of_the_gate() {
+    let repo = game();
+    repo.put("other/project.godot", "").commit().remove("project.godot").finds(&["missing-root main.tscn>"]);
+    repo.remove("main.tscn").finds(&[]);
+}

@@ -117,3 +117,34 @@ fn csharp_loads_and_literals_count() {
     repo.put("A.cs", source).finds(&["dangling A.cs>res://gone.tscn"]);
     assert_eq!(repo.references("A.cs"), ["a.png mention", "icons/b.png guess"]);
 }
+
+#[test]
+fn enums_and_modulo_hide_no_class() {
+    let repo = scripted("enum Kind {Enemy, Spare}\nvar e = Enemy.new()\nfunc f(i):\n\treturn i%Limits.N + Sharp.M", "");
+    for name in ["Enemy", "Spare", "Limits"] {
+        repo.put(&format!("{name}.gd"), format!("class_name {name}"));
+    }
+    assert_eq!(
+        repo.put("Sharp.cs", "[Tool, GlobalClass]\npublic partial class Sharp : Node {}").unreachable(),
+        ["Spare.gd"]
+    );
+    repo.commit().remove("Sharp.cs").finds(&["unstable-cleanup src/main.gd>Sharp.cs"]);
+}
+
+#[test]
+fn a_functions_constants_are_its_own() {
+    let source = "const D = \"res://c/\"\nfunc f():\n\tconst D = \"res://a/\"\n\tload(D + \"x.png\")\nfunc g():\n\tconst D = \"res://b/\"\n\tload(D + \"y.png\")\nfunc h():\n\tload(D + \"z.png\")";
+    assert_eq!(
+        scripted(source, "a/x.png b/y.png c/z.png").references("src/main.gd"),
+        ["a/x.png soft", "b/y.png soft", "c/z.png soft"]
+    );
+}
+
+#[test]
+fn relative_folders_and_interpolated_literals_keep_assets() {
+    let repo = scripted(
+        "func f(n):\n\tDirAccess.get_files_at(\"a\")\n\tload(\"b\".path_join(n))\n\tvar c = \"c/\" + n",
+        "a/x.png b/x.png c/x.png d.png e.png",
+    );
+    assert_eq!(repo.put("A.cs", "var s = $\"{(n ? \"res://d.png\" : \"\")}\";").unreachable(), ["e.png"]);
+}

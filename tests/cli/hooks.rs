@@ -96,3 +96,11 @@ fn hook_run_judges_the_range_that_pre_commit_names() {
     repo.graph("*a>b").commit().run("hook run").exits(0).says("which is the same");
     repo.shell("PRE_COMMIT_FROM_REF=HEAD^ PRE_COMMIT_TO_REF=HEAD assetgate hook run").exits(1);
 }
+
+#[test]
+fn the_way_out_works_after_commit_all() {
+    let repo = gated();
+    let refusal = repo.write(CONFIG, graph("*a>b").to_string()).try_git("commit -am break").exits(1);
+    repo.shell(refusal.text.split("as it is: ").nth(1).unwrap().lines().next().unwrap()).exits(0);
+    repo.try_git("commit -am break").exits(0);
+}

@@ -240,3 +240,29 @@ fn a_break_is_lowered_only_on_proof() {
         "stale-reference Assets/o.asset>Assets/t3.png",
     ]);
 }
+
+#[test]
+fn an_emptied_or_cut_scene_is_malformed() {
+    for content in ["", "garbage", "%YAML 1.1\n--- !u!1 &1\nGameObj"] {
+        game().put("Assets/Main.unity", content).finds(&["malformed Assets/Main.unity>"]);
+    }
+}
+
+#[test]
+fn imports_and_includes_in_any_form_or_case_keep_their_targets() {
+    let repo = game();
+    repo.asset("Resources/q.uss", "@import \"../t.uss\";")
+        .asset("t.uss", "")
+        .asset("c.hlsl", "")
+        .asset("common.hlsl", "");
+    repo.asset("Resources/a.shader", "#include <Assets/c.hlsl>\n#include \"../Common.hlsl\"").stage();
+    assert_eq!((repo.unreachable(), repo.possible()), (vec![], vec!["Assets/common.hlsl".into()]));
+}
+
+#[test]
+fn a_rebased_branch_cannot_use_what_its_base_deleted() {
+    let repo = game();
+    repo.asset("a.png", "").stage().run("update").exits(0);
+    repo.commit().remove("Assets/a.png*").commit().asset("Main.unity", uses(&["a.png"])).stage().commit();
+    assert_eq!(repo.findings("--baseline HEAD^"), ["unstable-cleanup new Assets/Main.unity>Assets/a.png"]);
+}

@@ -35,6 +35,17 @@ pub static CSHARP: Format = Format::new("godot-csharp", |bytes, out| {
             () => names::add_text(&mut out.facts, Tag::Literal, literal.line, literal.text),
         }
     });
+    let is_attribute = |at: &usize| {
+        bytes[at.saturating_sub(200)..*at]
+            .rsplit_str("\n")
+            .next()
+            .is_some_and(|line| crate::text::without_bom(line).trim_ascii_start().starts_with(b"["))
+    };
+    if let Some((_, name)) =
+        bytes.find_iter("GlobalClass").find(is_attribute).and_then(|at| bytes[at..].split_once_str("class "))
+    {
+        out.facts.add(Tag::Class, Lines::new(bytes).of(name), first_word(name.trim_ascii_start()), b"");
+    }
     conflict_markers(bytes)
 });
 

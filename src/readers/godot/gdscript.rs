@@ -1,11 +1,11 @@
 //! References in GDScript.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::constants::{NAME_END, NAME_START, SCRIPT_ALIAS};
 use super::syntax::unescape;
 use super::tokens::Token::{self, End, Mark, Text, Word};
-use super::tokens::tokens;
+use super::tokens::{is_keyword, tokens};
 use super::{Tag, names};
 use crate::readers::Format;
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
@@ -28,12 +28,16 @@ pub static SCRIPT: Format = Format::new("godot-script", |bytes, out| {
 const LONGEST_EXPRESSION: usize = 200;
 
 struct Script<'a> {
+    source: &'a [u8],
     tokens: Vec<(Token<'a>, usize)>,
-    /// Strings that an expression has already accounted for.
+    /// Tokens that an expression or a declaration has already accounted for.
     is_taken: Vec<bool>,
     lines: Lines<'a>,
     lines_before: u32,
     declared: HashSet<&'a [u8]>,
+    /// The indent of the function being read, and the constants that only it sees.
+    function_indent: Option<usize>,
+    local_constants: HashMap<&'a [u8], Vec<u8>>,
     facts: &'a mut Facts,
 }
 
@@ -41,11 +45,21 @@ struct Script<'a> {
 pub fn read(source: &[u8], lines_before: u32, is_embedded: bool, facts: &mut Facts) {
     let tokens = tokens(source);
     let is_taken = vec![false; tokens.len()];
-    let mut script =
-        Script { tokens, is_taken, lines: Lines::new(source), lines_before, declared: HashSet::default(), facts };
+    let mut script = Script {
+        source,
+        function_indent: None,
+        local_constants: HashMap::default(),
+        tokens,
+        is_taken,
+        lines: Lines::new(source),
+        lines_before,
+        declared: HashSet::default(),
+        facts,
+    };
     let mut uses = Vec::new();
     for at in 0..script.tokens.len() {
         match (script.token(at.wrapping_sub(1)), script.token(at)) {
+            (_, Word(_)) if script.is_taken[at] => {}
             (Mark(b'.'), Word(word)) => script.call(at, word, true),
             (_, Word(word)) if script.statement(at, word, is_embedded) => {}
             (_, Word(word)) if script.token(at + 1) == Mark(b'(') => script.call(at, word, false),
@@ -62,46 +76,6 @@ pub fn read(source: &[u8], lines_before: u32, is_embedded: bool, facts: &mut Fac
     }
 }
 
-fn is_keyword(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"if"
-            | b"elif"
-            | b"else"
-            | b"while"
-            | b"match"
-            | b"return"
-            | b"pass"
-            | b"break"
-            | b"continue"
-            | b"and"
-            | b"or"
-            | b"not"
-            | b"in"
-            | b"is"
-            | b"as"
-            | b"self"
-            | b"true"
-            | b"false"
-            | b"null"
-            | b"void"
-            | b"int"
-            | b"float"
-            | b"bool"
-            | b"static"
-            | b"await"
-            | b"onready"
-            | b"export"
-            | b"tool"
-            | b"String"
-            | b"Array"
-            | b"Dictionary"
-            | b"Vector2"
-            | b"Vector3"
-            | b"Color"
-    )
-}
-
 impl<'a> Script<'a> {
     fn token(&self, at: usize) -> Token<'a> {
         self.tokens.get(at).map_or(End, |(token, _)| *token)
@@ -116,11 +90,26 @@ impl<'a> Script<'a> {
         let name = if let Word(name) = self.token(at + 1) { name } else { b"" };
         match word {
             b"var" | b"for" => {}
-            b"func" | b"signal" => self.declare_listed(at + 1 + usize::from(!name.is_empty())),
+            b"func" | b"signal" => {
+                if word == b"func" && !name.is_empty() {
+                    (self.function_indent, self.local_constants) = (Some(self.indent(at)), HashMap::default());
+                }
+                let parameters = self.listed(at + 1 + usize::from(!name.is_empty()));
+                self.declared.extend(parameters.into_iter().map(|(_, name)| name));
+            }
+            b"const" if self.function_indent.is_some_and(|indent| self.indent(at) > indent) => {
+                let value = self.constant(at + 2);
+                self.local_constants.insert(name, value);
+            }
             b"const" | b"enum" | b"class" => {
                 let value = if word == b"const" { self.constant(at + 2) } else { Vec::new() };
-                if word == b"enum" {
-                    self.declare_listed(at + 1 + usize::from(!name.is_empty()));
+                (self.function_indent, self.local_constants) = Default::default();
+                let members =
+                    if word == b"enum" { self.listed(at + 1 + usize::from(!name.is_empty())) } else { Vec::new() };
+                for (position, member) in members {
+                    self.is_taken[position] = true;
+                    // A named enum's members are reached through it, and hide nothing.
+                    self.declared.extend(name.is_empty().then_some(member));
                 }
                 self.facts.add(Tag::Member, 0, name, &value);
             }
@@ -141,19 +130,26 @@ impl<'a> Script<'a> {
         true
     }
 
-    /// Declares the first word of each item between the brackets that open at `open`.
-    fn declare_listed(&mut self, open: usize) {
-        let mut depth = 0;
+    fn indent(&self, at: usize) -> usize {
+        let before = &self.source[..self.tokens[at].1];
+        let line = before.iter().rev().take(LONGEST_NAME).take_while(|byte| **byte != b'\n').count();
+        before[before.len() - line..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+    }
+
+    /// The first word of each item between the brackets that open at `open`, with its position.
+    fn listed(&self, open: usize) -> Vec<(usize, &'a [u8])> {
+        let (mut depth, mut words) = (0, Vec::new());
         for at in open..self.after_brackets(open) {
             match (self.token(at), self.token(at + 1)) {
                 (Mark(b')' | b']' | b'}'), _) => depth -= 1,
                 (Mark(mark @ (b'(' | b'[' | b'{' | b',')), next) => {
                     depth += i32::from(mark != b',');
-                    self.declared.extend(if let (1, Word(name)) = (depth, next) { Some(name) } else { None });
+                    words.extend(if let (1, Word(name)) = (depth, next) { Some((at + 1, name)) } else { None });
                 }
                 _ => {}
             }
         }
+        words
     }
 
     fn after_brackets(&self, open: usize) -> usize {
@@ -206,6 +202,16 @@ impl<'a> Script<'a> {
             b"load" | b"load_threaded_request" | b"load_interactive" if is_loader => Tag::Load,
             b"change_scene" | b"change_scene_to_file" => Tag::Load,
             b"exists" | b"file_exists" => Tag::Optional,
+            // These start a relative folder at the project, as `load` does.
+            b"open" | b"get_files_at" | b"get_directories_at" | b"list_directory" => {
+                if let Text { raw, .. } = self.token(at + 2)
+                    && !raw.contains(&b':')
+                {
+                    let line = self.line(at);
+                    names::add(self.facts, Tag::Listed, line, &[names::RES, raw].concat());
+                }
+                return;
+            }
             b"get_base_dir"
                 if matches!(
                     self.token(at.wrapping_sub(2)),
@@ -267,6 +273,14 @@ impl<'a> Script<'a> {
                 }
                 Text { .. } => {
                     text.extend(self.text(at));
+                    at += 1;
+                }
+                Word(word) if let Some(value) = self.local_constants.get(word) => {
+                    text.extend(if value.first().is_none_or(|first| *first == SCRIPT_ALIAS) {
+                        &[WILDCARD]
+                    } else {
+                        value.as_slice()
+                    });
                     at += 1;
                 }
                 Word(_) => at = self.dotted_name(at, &mut text),

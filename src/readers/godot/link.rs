@@ -232,7 +232,7 @@ impl Resolver<'_, '_> {
             // Unlike preload, load starts a relative path at the project. Without an extension it is someone's own function.
             if tag != Tag::Preload
                 && !text.contains(&b':')
-                && !Extension::of(&text).as_str().is_empty()
+                && (!Extension::of(&text).as_str().is_empty() || text.contains(&b'/') && text.contains(&WILDCARD))
                 && !text.starts_with(b"/")
             {
                 text = [RES, &text].concat();

@@ -73,6 +73,12 @@ pub fn add_text(facts: &mut Facts, tag: Tag, line: u32, text: &[u8]) {
         let tag = if text.contains_str("[img") || text.contains_str("[font") { tag } else { Tag::Listed };
         super::data::add_embedded(facts, tag, text, |_| line);
     } else if is_one_line
+        && (text.ends_with(b"/") || text.ends_with(&[b'/', WILDCARD]))
+        && text[0].is_ascii_alphanumeric()
+        && !text.contains(&b':')
+    {
+        add(facts, Tag::Listed, line, &[RES, text].concat());
+    } else if is_one_line
         && !Extension::of(text).as_str().is_empty()
         && super::classify::is_resource(Extension::of(text))
     {

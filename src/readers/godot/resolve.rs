@@ -127,7 +127,17 @@ impl<'a> Resolver<'_, 'a> {
             }
             _ => {}
         }
-        by_uid.or(by_path)
+        let target = by_uid.or(by_path)?;
+        // A model's importer reads its side files directly.
+        let is_loaded = !self.flags(origin.site.file).intersects(Flags::UNSCANNED | Flags::MODEL);
+        if is_loaded && self.flags_of(target).contains(Flags::UNSCANNED | Flags::IMPORTED) {
+            let graph = &self.linker.graph;
+            let message = format!("{} loads {}, which Godot does not import", graph.id(origin.asset), graph.id(target));
+            let advice = "It lies in a hidden folder or in one with a .gdignore. Move it, or remove the .gdignore.";
+            self.linker
+                .fault(Fault { to: written, ..Fault::new(Rule::Dangling, origin.asset, origin.site, message, advice) });
+        }
+        Some(target)
     }
 
     fn stale(&mut self, origin: Origin, written: Name, how: String) {

@@ -19,6 +19,8 @@ pub struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
     pub lines: Lines<'a>,
+    /// The line of the first conflict marker. Both sides are read, so that neither's references are lost.
+    conflict: Option<u32>,
 }
 
 /// The bytes at which a value's structure can change. Scenes are mostly numbers, which are none of them.
@@ -48,7 +50,7 @@ fn is_conflict_marker(line: &[u8]) -> bool {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, lines: Lines::new(text) }
+        Self { text, at: 0, lines: Lines::new(text), conflict: None }
     }
 
     pub fn next(&mut self) -> Result<Option<Item<'a>>, Malformed> {
@@ -57,8 +59,11 @@ impl<'a> Scanner<'a> {
             self.at = self.text.len() - rest.len();
             let start = self.at;
             match rest.first() {
-                None => return Ok(None),
-                _ if is_conflict_marker(rest) => return Err(unfinished_merge(self.lines.at(start))),
+                None => return self.conflict.map_or(Ok(None), |line| Err(unfinished_merge(line))),
+                _ if is_conflict_marker(rest) => {
+                    self.conflict.get_or_insert(self.lines.at(start));
+                    self.at += rest.find_byte(b'\n').unwrap_or(rest.len());
+                }
                 Some(b'[') => {
                     self.skip_value(true)?;
                     return Ok(Some(Item::Heading(self.text.get(start + 1..self.at - 1).unwrap_or_default())));
@@ -90,9 +95,7 @@ impl<'a> Scanner<'a> {
                 b'"' => self.at = string_end(self.text, self.at).ok_or_else(|| self.cut_short(start))?,
                 b';' => self.at += self.text[self.at..].find_byte(b'\n').unwrap_or(self.text.len() - self.at),
                 b'\n' | b'\r' if depth == 0 => return Ok(()),
-                b'\n' if is_conflict_marker(&self.text[self.at..]) => {
-                    return Err(unfinished_merge(self.lines.at(self.at)));
-                }
+                b'\n' if is_conflict_marker(&self.text[self.at..]) => return Ok(()),
                 b'\n' | b'\r' => {}
                 b'(' | b'[' | b'{' => depth += 1,
                 _ if is_heading && depth == 1 => return Ok(()),
@@ -104,6 +107,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn cut_short(&mut self, start: usize) -> Malformed {
+        if let Some(line) = self.conflict {
+            return unfinished_merge(line);
+        }
         let line = self.lines.at(start);
         Malformed::at(
             line,

@@ -19,14 +19,57 @@ pub enum Token<'a> {
     Other,
 }
 
+/// Words that never name a class of the game.
+pub fn is_keyword(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"if"
+            | b"elif"
+            | b"else"
+            | b"while"
+            | b"match"
+            | b"return"
+            | b"pass"
+            | b"break"
+            | b"continue"
+            | b"and"
+            | b"or"
+            | b"not"
+            | b"in"
+            | b"is"
+            | b"as"
+            | b"self"
+            | b"true"
+            | b"false"
+            | b"null"
+            | b"void"
+            | b"int"
+            | b"float"
+            | b"bool"
+            | b"static"
+            | b"await"
+            | b"onready"
+            | b"export"
+            | b"tool"
+            | b"String"
+            | b"Array"
+            | b"Dictionary"
+            | b"Vector2"
+            | b"Vector3"
+            | b"Color"
+    )
+}
+
 /// Each token with its offset.
 pub fn tokens(source: &[u8]) -> Vec<(Token<'_>, usize)> {
     let mut tokens: Vec<(Token, usize)> = Vec::with_capacity(source.len() / 5);
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(&byte) = source.get(at) {
         let rest = &source[at..];
-        let follows_value =
-            || matches!(tokens.last(), Some((Token::Text { .. } | Token::Other | Token::Mark(b')' | b']'), _)));
+        let follows_value = || match tokens.last() {
+            Some((Token::Word(word), _)) => !is_keyword(word),
+            last => matches!(last, Some((Token::Text { .. } | Token::Other | Token::Mark(b')' | b']'), _))),
+        };
         let (token, length) = match byte {
             b' ' | b'\t' | b'\r' => (None, 1),
             b'#' => (None, rest.find_byte(b'\n').unwrap_or(rest.len())),

@@ -34,6 +34,7 @@ pub static FORMATS: &[&Format] = &[
     &sources::SHADER,
     &sources::ASSEMBLY,
     &toolkit::DOCUMENT,
+    &yaml::SCENE,
 ];
 
 /// The editor, or one of Unity's own packages, loads what these hold by its path.
@@ -51,11 +52,13 @@ const ROOT_FOLDERS: [&str; 9] = [
 
 fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
     let (format, flags) = match extension.as_str() {
-        "prefab" => (&yaml::ASSET, Flags::PREFAB),
-        "unity" | "asset" | "mat" | "controller" | "overridecontroller" | "anim" | "mask" | "playable" | "signal"
-        | "mixer" | "preset" | "spriteatlas" | "spriteatlasv2" | "terrainlayer" | "lighting" | "guiskin"
-        | "fontsettings" | "flare" | "shadervariants" | "vfx" | "vfxoperator" | "vfxblock" | "scenetemplate"
-        | "brush" => (&yaml::ASSET, Flags::empty()),
+        "prefab" => (&yaml::SCENE, Flags::PREFAB),
+        "unity" => (&yaml::SCENE, Flags::empty()),
+        "asset" | "mat" | "controller" | "overridecontroller" | "anim" | "mask" | "playable" | "signal" | "mixer"
+        | "preset" | "spriteatlas" | "spriteatlasv2" | "terrainlayer" | "lighting" | "guiskin" | "fontsettings"
+        | "flare" | "shadervariants" | "vfx" | "vfxoperator" | "vfxblock" | "scenetemplate" | "brush" => {
+            (&yaml::ASSET, Flags::empty())
+        }
         "physicmaterial" | "physicsmaterial" | "physicsmaterial2d" | "rendertexture" | "cubemap" | "giparams"
         | "mesh" => (&yaml::OTHER, Flags::empty()),
         "shadergraph" | "shadersubgraph" => (&yaml::GRAPH, Flags::SHADER_GRAPH),

@@ -26,7 +26,12 @@ pub fn add_fields(source: &[u8], facts: &mut Facts) {
         let head = source[at + "class ".len()..source.len().min(at + 300)].split_str("{").next().unwrap_or_default();
         if let Some((_, bases)) = head.split_once_str(":").filter(|_| !source[..at].ends_with(b"partial ")) {
             let base = bases.trim_ascii_start().split(|byte| b",< \r\n".contains(byte)).next().unwrap_or_default();
-            facts.add(Tag::Class, 0, first_word(head.trim_ascii_start()), last_word(base));
+            facts.add(
+                Tag::Class,
+                0,
+                first_word(head.trim_ascii_start()),
+                base.strip_prefix(b"UnityEngine.").unwrap_or(base),
+            );
             has_base = true;
         }
     }
@@ -59,6 +64,10 @@ pub fn field_is_gone(linker: &Linker, origin: Origin, place: Name) -> Option<Exc
         fields.as_chunks().0.binary_search(&field_hash(field)).err()?;
         if matches!(&**linker.text(base), b"MonoBehaviour" | b"ScriptableObject") {
             return Some(Excuse::Stale("the script no longer has that field"));
+        }
+        // Unity's own packages name their fields so, and the base may be theirs whatever else has its name.
+        if field.starts_with(b"m_") {
+            return None;
         }
         let mut namesakes = linker.graph.definitions.owners(CLASS.of(base));
         script = namesakes.next().filter(|_| namesakes.next().is_none())?;

@@ -50,7 +50,14 @@ pub fn add_path_literals(text: &[u8], facts: &mut Facts) {
 
 pub static SHADER: Format = Format::new("unity-shader", |bytes, out| {
     let first_condition = bytes.find("#if").map_or(u32::MAX, |offset| Lines::new(bytes).at(offset));
-    code::literals(bytes, |literal| {
+    let quoted = |line: &[u8]| {
+        if line.trim_ascii_start().starts_with(b"#include") {
+            line.replace("<", "\"").replace(">", "\"")
+        } else {
+            line.into()
+        }
+    };
+    code::literals(&bytes.lines_with_terminator().flat_map(quoted).collect::<Vec<u8>>(), |literal| {
         let (facts, line, keyword) = (&mut out.facts, literal.line, literal.keyword());
         if literal.is_include() {
             facts.add(

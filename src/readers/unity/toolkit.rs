@@ -35,6 +35,18 @@ pub static DOCUMENT: Format = Format::new("unity-toolkit", |bytes, out| {
             _ => {}
         }
     }
+    for at in text.find_iter("@import") {
+        if let [quote @ (b'"' | b'\''), rest @ ..] =
+            text[at + "@import".len()..text.len().min(at + LONGEST_NAME)].trim_ascii_start()
+        {
+            add_url(
+                &mut out.facts,
+                Tag::Url,
+                lines.at(at),
+                rest.split(|byte| byte == quote).next().unwrap_or_default(),
+            );
+        }
+    }
     guids::add_tokens(&text, &mut out.facts);
     conflict_markers(bytes)
 });

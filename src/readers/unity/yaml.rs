@@ -11,6 +11,13 @@ use crate::text::{Lines, Malformed, conflict_markers, last_word, without_bom};
 /// The editor writes these as YAML or, for baked data, in its binary form.
 pub static ASSET: Format = Format::new("unity-asset", |bytes, out| read(bytes, true, out));
 
+/// No other program uses the extensions of scenes and prefabs, so any other content is damage.
+pub static SCENE: Format = Format::new("unity-scene", |bytes, out| {
+    read(bytes, true, out)?;
+    let is_whole = bytes.contains_str("--- !u!") || serialized::is_serialized(bytes);
+    if is_whole { Ok(()) } else { Err(Malformed::at(1, "it holds no Unity object. Restore an earlier version.")) }
+});
+
 /// A file of any other kind is told by its content, and is not missed when it is in LFS.
 pub static OTHER: Format = Format {
     lfs: LfsPolicy::Skipped,
@@ -57,14 +64,14 @@ fn read(bytes: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), 
         scan(text, &mut out.facts);
         conflict_markers(text)?;
         let last_line = text.trim_ascii_end().lines().next_back().unwrap_or_default();
-        if last_line.rfind("{fileID").is_some_and(|open| !last_line[open..].contains(&b'}')) {
+        let is_half_a_key =
+            text.last().is_some_and(u8::is_ascii_alphanumeric) && last_line.find_byteset(":-%").is_none();
+        if is_half_a_key || last_line.rfind("{fileID").is_some_and(|open| !last_line[open..].contains(&b'}')) {
             return Err(Malformed::at(
                 Lines::new(text).of(last_line),
-                "it ends in the middle of a reference. Restore an earlier version.",
+                "it ends in the middle of a line. Restore an earlier version.",
             ));
         }
-    } else if is_editors_own && text.trim_ascii().is_empty() {
-        return Err(Malformed::at(1, "it is empty. Restore an earlier version."));
     } else if serialized::is_serialized(bytes) {
         serialized::read(bytes, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
     } else if !text[..text.len().min(8000)].contains(&0) {
