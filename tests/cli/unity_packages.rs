@@ -81,3 +81,17 @@ fn local_packages_share_the_projects_guids() {
     lock(&repo, "1.0.0");
     repo.finds(&["unstable-cleanup Assets/Main.unity>libs/far/a.png"]);
 }
+
+#[test]
+fn a_folder_that_gives_way_to_its_namesake_package_only_warns() {
+    let repo = game();
+    repo.asset("Camera Rig/a.cs", "")
+        .asset("Other/b.cs", "")
+        .asset("Main.unity", uses(&["Camera Rig/a.cs", "Other/b.cs"]));
+    repo.stage()
+        .commit()
+        .remove("Assets/Camera* Assets/Other*")
+        .put("Packages/manifest.json", r#"{"dependencies": {"com.x.camerarig": "1.0.0"}}"#);
+    let unknown = format!("unknown-target Assets/Main.unity>{}", guid("Camera Rig/a.cs"));
+    repo.finds(&[&unknown, "unstable-cleanup Assets/Main.unity>Assets/Other/b.cs"]);
+}

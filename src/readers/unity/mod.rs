@@ -1,5 +1,6 @@
 //! Unity 2018 to 6.
 
+mod adoption;
 mod bundles;
 mod classify;
 mod guids;

@@ -86,7 +86,7 @@ pub struct Wanted<'w> {
 }
 
 impl<'w> Wanted<'w> {
-    fn of(store: &'w Store, inventory: &Inventory, game: &Project) -> Self {
+    pub fn of(store: &'w Store, inventory: &Inventory, game: &Project) -> Self {
         let file = |name| store.file_at(&inventory.files, &[game.root.as_slice(), name].concat());
         let source = file(LOCK_FILE).or(file(MANIFEST_FILE));
         let is_local = |name: &BStr| {
@@ -130,7 +130,7 @@ impl<'w> Wanted<'w> {
     }
 }
 
-fn games(inventory: &Inventory) -> impl Iterator<Item = (ProjectId, &Project)> {
+pub fn games(inventory: &Inventory) -> impl Iterator<Item = (ProjectId, &Project)> {
     (0..).zip(inventory.projects.iter()).filter(|(_, project)| project.engine == Unity.name() && !project.is_package)
 }
 
@@ -224,33 +224,8 @@ pub fn survey(survey: &mut Survey) {
         }
     }
     for judged in 0..survey.graphs.len() {
-        follow_into_packages(survey.graphs, judged);
+        super::adoption::follow(survey.graphs, judged);
     }
-}
-
-/// A package that was in the repository and is now downloaded takes its GUIDs with it.
-fn follow_into_packages(graphs: &mut [Graph], judged: usize) {
-    let graph = &graphs[judged];
-    let mut moved = Vec::new();
-    for past in graphs.iter().filter(|past| past.inventory.projects != graph.inventory.projects) {
-        for (_, game) in games(graph.inventory) {
-            let wanted = Wanted::of(graph.store, graph.inventory, game);
-            let is_downloaded = |owner| {
-                let name = past.inventory.projects[past.asset(owner).project as usize].notes.first();
-                wanted.packages.iter().any(|(package, _)| name.is_some_and(|name| name == package))
-            };
-            let open = graph
-                .missing
-                .iter()
-                .enumerate()
-                .filter(|(_, missing)| matches!(missing.excuse, Excuse::Unknown(_) | Excuse::Unproven));
-            moved.extend(
-                open.filter(|(_, missing)| past.would_resolve(graph, missing).is_some_and(is_downloaded))
-                    .map(|(position, _)| position),
-            );
-        }
-    }
-    moved.into_iter().for_each(|position| graphs[judged].missing[position].excuse = Excuse::Installed);
 }
 
 /// A project whose packages are not all installed here keeps a complete record that it has.
