@@ -1,5 +1,6 @@
 //! One file for each format, all from the same sorted findings.
 
+mod advice;
 mod blocks;
 pub mod escape;
 mod explain;

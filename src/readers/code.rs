@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::linker::WILDCARD;
+use super::matching::WILDCARD;
 use crate::text::{Lines, is_word_byte, last_word};
 
 /// No path or name that we look for is longer.

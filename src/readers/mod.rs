@@ -7,6 +7,7 @@ mod ignore;
 mod json;
 mod linker;
 pub mod manifest;
+mod matching;
 mod unity;
 mod unreal;
 

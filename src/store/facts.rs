@@ -62,7 +62,7 @@ impl Facts {
     }
 }
 
-/// Declares a reader's tags. Each set starts at its own number, so that sets can share a file.
+/// Declares a reader's tags. Each set starts at its own hundred, since one engine's marker can lie in another's project.
 macro_rules! tags {
     ($(#[$doc:meta])* $visibility:vis enum $name:ident { $($variants:tt)* }) => {
         $(#[$doc])*

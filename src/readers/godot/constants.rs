@@ -5,7 +5,8 @@ use bstr::ByteSlice;
 use super::Tag;
 use super::resolve::{GLOBAL, Resolver};
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
-use crate::readers::linker::{Origin, WILDCARD};
+use crate::readers::linker::Origin;
+use crate::readers::matching::WILDCARD;
 use crate::store::Fact;
 
 /// These enclose a dotted name inside a path.

@@ -9,7 +9,7 @@ use super::tokens::{is_keyword, tokens};
 use super::{Tag, names};
 use crate::readers::Format;
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
-use crate::readers::linker::WILDCARD;
+use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, utf8, without_bom};
 

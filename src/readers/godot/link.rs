@@ -10,7 +10,8 @@ use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, Resolver, Version};
 use crate::graph::Looping::{Carries, Fatal, Never, Risky};
 use crate::graph::{Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths::{self, Extension};
-use crate::readers::linker::{Linker, Origin, WILDCARD, fits};
+use crate::readers::linker::{Linker, Origin};
+use crate::readers::matching::{WILDCARD, fits};
 use crate::store::{Fact, FileId, Name, Note, Role};
 
 static EXTERNAL: Kind = Kind::hard("ext_resource", Fatal);
@@ -28,6 +29,8 @@ static PRELOAD_RESOURCE: Kind = Kind::hard("preload", Risky);
 static CLASS: Kind = Kind::hard("class", Carries);
 static CLASS_IN_3: Kind = Kind::hard("class", Never);
 static TYPE_IN_3: Kind = Kind::hard("class", Fatal);
+/// A name in lower case is nearly always an inherited member, and not worth a look for unstaged classes.
+static PLAIN_NAME: Kind = Kind::new("class", Strength::Mention);
 static AUTOLOAD_USE: Kind = Kind::hard("autoload", Never);
 static SETTING: Kind = Kind::hard("setting", Never);
 static PLUGIN_SCRIPT: Kind = Kind::hard("plugin-script", Never);
@@ -273,6 +276,11 @@ impl Resolver<'_, '_> {
             || self.member(name, origin).is_none()
         {
             // Most such names are the engine's own.
+            let kind = if self.linker.text(name)[0].is_ascii_lowercase() || self.linker.text(name)[0] == b'_' {
+                &PLAIN_NAME
+            } else {
+                kind
+            };
             let wants = [GLOBAL.of(name), AUTOLOAD.of(name)];
             self.linker.miss(Missing { wants, excuse: Excuse::Unproven, ..origin.wanting(kind, wants[0]) });
         }

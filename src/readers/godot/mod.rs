@@ -23,7 +23,7 @@ tags! {
     /// Unless a tag says otherwise, `name` is a `res://` path, a relative path or a UID.
     enum Tag {
         /// The file's own UID or, in a sidecar, its asset's.
-        Uid,
+        Uid = 200,
         /// An `ext_resource`; `extra` is its UID.
         External,
         /// The same, declared and never used.

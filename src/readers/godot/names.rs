@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::Tag;
 use crate::paths::{self, Extension};
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
-use crate::readers::linker::WILDCARD;
+use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
 
 pub const RES: &[u8] = b"res://";

@@ -8,7 +8,8 @@ use crate::config::Rule;
 use crate::graph::{AssetId, Excuse, Fault, Kind, Missing, Space, Strength, Symbol, Traits};
 use crate::paths::{self, Extension};
 use crate::readers::code::with_wildcards;
-use crate::readers::linker::{Linker, Origin, WILDCARD};
+use crate::readers::linker::{Linker, Origin};
+use crate::readers::matching::WILDCARD;
 use crate::store::{FileId, Name};
 
 /// `res://` paths.

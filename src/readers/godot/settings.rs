@@ -6,7 +6,7 @@ use super::Tag;
 use super::names::{self, RES, UID};
 use super::syntax::{Item, Scanner, strings, unescape, unquoted};
 use crate::readers::Format;
-use crate::readers::linker::WILDCARD;
+use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
 use crate::text::{Malformed, without_bom};
 

@@ -13,7 +13,7 @@ use crate::store::{Fact, Name, tags};
 tags! {
     enum Tag {
         /// The config without its assets, roots and links, as JSON.
-        Settings,
+        Settings = 100,
         Root,
         /// `name` loads `extra`.
         Link,

@@ -8,7 +8,8 @@ use super::{Tag, bundles, guids, packages, proofs};
 use crate::graph::Looping::{Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Symbol, Traits};
 use crate::paths;
-use crate::readers::linker::{Linker, Origin, WILDCARD};
+use crate::readers::linker::{Linker, Origin};
+use crate::readers::matching::WILDCARD;
 use crate::store::{Fact, FileId, Name};
 
 const RESOURCE: Space = Space(6);

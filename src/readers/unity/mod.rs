@@ -26,7 +26,7 @@ tags! {
     /// Unless a tag says otherwise, `name` is a GUID.
     enum Tag {
         /// In a meta: its asset's own.
-        Guid,
+        Guid = 300,
         /// In a meta: its asset is a folder.
         Folder,
         /// In a meta: its asset is put in an asset bundle.

@@ -7,7 +7,7 @@ use crate::paths::Extension;
 use crate::readers::Format;
 use crate::readers::code::{self, with_wildcards};
 use crate::readers::json::Value;
-use crate::readers::linker::WILDCARD;
+use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 

@@ -7,7 +7,8 @@ use super::classify::Flags;
 use crate::graph::Looping::{Fatal, Never};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths;
-use crate::readers::linker::{Linker, Origin, WILDCARD, fits};
+use crate::readers::linker::{Linker, Origin};
+use crate::readers::matching::{WILDCARD, fits};
 use crate::store::{Fact, FileId, Name, Project, ProjectId};
 
 /// A package's name stays when only the letter case of its path changes.

@@ -16,7 +16,7 @@ use crate::store::{FileId, Names, Project, tags};
 tags! {
     /// Unless a tag says otherwise, `name` is a package's name in lower case, and `extra` the same as written.
     enum Tag {
-        Import,
+        Import = 400,
         EditorImport,
         Soft,
         EditorSoft,

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{Tag, add};
-use crate::readers::linker::WILDCARD;
+use crate::readers::matching::WILDCARD;
 use crate::readers::{Format, code};
 use crate::store::Facts;
 use crate::text::{conflict_markers, last_word};
