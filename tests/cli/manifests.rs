@@ -71,6 +71,19 @@ fn a_broken_manifest_is_one_finding() {
 }
 
 #[test]
+fn a_teammates_broken_manifest_still_guards_what_it_names() {
+    let repo = Repo::new();
+    let config = |assets| json!({"roots": ["a"], "assets": assets, "manifests": ["*.json"]});
+    repo.config(&config(json!([{"id": "a"}, {"id": "é"}, {"id": "spare"}])));
+    repo.put("b.json", "{\"id\": \"b\",\n\"refs\": [\"\\u00e9\",]}").commit();
+    repo.config(&config(json!([{"id": "a", "refs": ["b"]}, {"id": "é"}])))
+        .finds(&["unknown-target a>b"])
+        .gate()
+        .exits(0);
+    repo.config(&config(json!([{"id": "a"}]))).finds(&["unstable-cleanup b.json>é"]).gate().exits(1).says("b.json:2");
+}
+
+#[test]
 fn a_bom_crlf_and_other_scripts_change_nothing() {
     let repo = Repo::with_graph("*商店>café,ghost café");
     let clean = repo.run("check --format json").json();

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use bstr::ByteSlice;
+
 use super::Tag;
 use crate::config::{Config, EdgeKind, Fields, Settings};
 use crate::readers::json::{self, DEPTH_LIMIT, Members, Value};
@@ -11,9 +13,24 @@ use crate::text::{Lines, Malformed};
 
 pub static MANIFEST: Format = Format::new("manifest", |bytes, out| {
     let Extraction { facts, fields } = out;
-    let document = Document::of_manifest(Value::parse(bytes)?, fields)?;
-    Walk { lines: Lines::new(bytes), fields: &[fields], facts }.document(&document)
+    let document = Value::parse(bytes).and_then(|top| Document::of_manifest(top, fields));
+    let read =
+        document.and_then(|document| Walk { lines: Lines::new(bytes), fields: &[fields], facts }.document(&document));
+    read.inspect_err(|_| salvage(bytes, facts))
 });
+
+/// A broken manifest can stay in the repository for a while, and what it names must not be deleted meanwhile.
+fn salvage(bytes: &[u8], facts: &mut Facts) {
+    for (line, text) in (1..).zip(bytes.lines()) {
+        // After a lost quote nobody can tell which stretches are strings, so all are taken.
+        for stretch in
+            text.split_str("\"").skip(1).filter(|stretch| !stretch.iter().all(|byte| b" \t:,[]{}".contains(byte)))
+        {
+            let unescaped = serde_json::from_slice::<String>(&[b"\"", stretch, b"\""].concat());
+            facts.add(Tag::Salvaged, line, unescaped.as_ref().map_or(stretch, String::as_bytes), b"");
+        }
+    }
+}
 
 pub static CONFIG: Format = Format::new("config", |bytes, out| {
     let invalid = |error: anyhow::Error| Malformed::at(0, format!("{error:#}"));

@@ -15,6 +15,7 @@ static VARIANT: Kind = Kind::hard("variant", Looping::Fatal);
 static SOFT: Kind = Kind::new("soft", Strength::Soft);
 static LINK: Kind = Kind::new("link", Strength::Soft);
 static OWNED_FILE: Kind = Kind::hard("file", Looping::Never).unreported();
+static SALVAGED: Kind = Kind::new("name", Strength::Mention).unreported();
 static TOKEN: Kind = Kind::new("token", Strength::Guess).unreported();
 
 pub fn link(linker: &mut Linker, dropped: &HashSet<Name>) {
@@ -39,8 +40,14 @@ pub fn link(linker: &mut Linker, dropped: &HashSet<Name>) {
         ),
         false => Excuse::None,
     };
+    let damaged: Vec<FileId> = files.iter().copied().filter(|file| linker.is_unsure(*file)).collect();
+    let salvaged: HashSet<Name> = damaged.into_iter().flat_map(|file| refer_to_salvaged(linker, file)).collect();
+    let excuse_for = |name| match salvaged.contains(&name) {
+        true => Excuse::Unknown("A malformed manifest may declare them. Mend it to make this check exact."),
+        false => excuse,
+    };
     for file in &files {
-        refer(linker, *file, dropped, excuse);
+        refer(linker, *file, dropped, excuse_for);
     }
     let mut named_roots = HashSet::default();
     for (site, fact) in directives {
@@ -89,7 +96,22 @@ fn declare(linker: &mut Linker, file: FileId, dropped: &HashSet<Name>) {
     }
 }
 
-fn refer(linker: &mut Linker, file: FileId, dropped: &HashSet<Name>, excuse: Excuse) {
+/// The file itself stands for the assets that it may declare. Returns the names in it.
+fn refer_to_salvaged(linker: &mut Linker, file: FileId) -> Vec<Name> {
+    let facts: Vec<&Fact> = linker.facts(file).iter().filter(|fact| fact.is(Tag::Salvaged)).collect();
+    if !facts.is_empty() {
+        let site = Site::file(file);
+        let asset = linker.origin(file).map(|origin| origin.asset);
+        let asset = asset.unwrap_or_else(|| linker.add_file(file, Traits::INCIDENTAL));
+        linker.traits(asset).insert(Traits::ROOT);
+        for fact in &facts {
+            linker.refer_to(Origin { asset, site }.at(fact), Space::ID.of(fact.name), &SALVAGED, Excuse::None);
+        }
+    }
+    facts.iter().map(|fact| fact.name).collect()
+}
+
+fn refer(linker: &mut Linker, file: FileId, dropped: &HashSet<Name>, excuse_for: impl Fn(Name) -> Excuse) {
     let mut current = None;
     for fact in linker.facts(file) {
         let tag = Tag::from_repr(fact.tag);
@@ -109,7 +131,7 @@ fn refer(linker: &mut Linker, file: FileId, dropped: &HashSet<Name>, excuse: Exc
             }
             _ => continue,
         };
-        linker.refer_to(origin, Space::ID.of(fact.name), kind, excuse);
+        linker.refer_to(origin, Space::ID.of(fact.name), kind, excuse_for(fact.name));
     }
 }
 

@@ -25,6 +25,8 @@ tags! {
         OwnedFile,
         /// A string in a field of the studio's own.
         Token,
+        /// Any string in a manifest that could not be read whole.
+        Salvaged,
     }
 }
 
