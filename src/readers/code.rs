@@ -27,6 +27,18 @@ impl<'a> Literal<'a> {
         !self.text.contains(&WILDCARD) && matches!(self.after.first(), Some(b')' | b','))
     }
 
+    /// The last word of its call's type argument, or of a `typeof` that follows it. Empty if there is neither.
+    pub fn wanted_type(&self) -> &'a [u8] {
+        let generic = self.before.strip_suffix(b"(").and_then(|head| head.trim_ascii_end().strip_suffix(b">"));
+        let passed =
+            || self.after.strip_prefix(b",")?.trim_ascii_start().strip_prefix(b"typeof(")?.split_str(")").next();
+        last_word(generic.or_else(passed).unwrap_or_default().trim_ascii_end())
+    }
+
+    pub fn ends_statement(&self) -> bool {
+        !self.text.contains(&WILDCARD) && self.after.starts_with(b";")
+    }
+
     /// The end of its statement, up to the literal.
     pub fn statement(&self) -> &'a [u8] {
         &self.before[self.before.rfind_byteset(";{}").map_or(0, |at| at + 1)..]

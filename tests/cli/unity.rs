@@ -107,6 +107,28 @@ fn names_in_code_and_shaders_guard_their_targets() {
 }
 
 #[test]
+fn a_resource_of_another_type_does_not_stand_in() {
+    for call in ["Load<Sprite>(\"Orc\")", "LoadAsync(\"Orc\", typeof(UnityEngine.Texture2D))"] {
+        let repo = game();
+        repo.asset("A.cs", format!("Resources.{call};"));
+        repo.asset("Resources/Orc.png", "").asset("Resources/Orc.wav", "").asset("Resources/Orc.txt", "");
+        repo.stage().commit().remove("Assets/Resources/Orc.wav*").finds(&[]).remove("Assets/Resources/Orc.png*");
+        repo.finds(&["unstable-cleanup Assets/A.cs>Assets/Resources/Orc.png"]);
+        repo.asset("Resources/Orc.tga", "").stage().finds(&[]);
+    }
+}
+
+#[test]
+fn a_resource_named_by_a_constant_is_guarded() {
+    let repo = game();
+    let script = "const string Icon = \"a\"; const string Old = \"b\"; string changing = \"c\";\n\
+        void F() { Resources.Load<Sprite>(Icon); /* Resources.Load(Old); */ Resources.Load(Old + 1); Resources.Load(changing); }";
+    repo.asset("A.cs", script).asset("Resources/a.png", "").asset("Resources/b.png", "").asset("Resources/c.png", "");
+    repo.stage().commit().remove("Assets/Resources/?.png*");
+    repo.finds(&["unstable-cleanup Assets/A.cs>Assets/Resources/a.png"]).gate().says("Assets/A.cs:2");
+}
+
+#[test]
 fn a_binary_assets_externals_count() {
     let repo = game();
     let packed: Vec<u8> = hex::decode(guid("light.exr")).unwrap().iter().map(|byte| byte.rotate_left(4)).collect();

@@ -70,15 +70,19 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
         "png" | "jpg" | "jpeg" | "tga" | "tif" | "tiff" | "psd" | "psb" | "exr" | "hdr" | "bmp" | "gif" | "dds" => {
             return (None, Flags::IMAGE);
         }
-        "fbx" | "obj" | "blend" | "dae" | "glb" | "wav" | "ogg" | "mp3" | "aif" | "aiff" | "flac" | "mp4" | "mov"
-        | "webm" | "ttf" | "otf" => {
+        "fbx" | "obj" | "blend" | "dae" | "glb" | "mp4" | "mov" | "webm" | "ttf" | "otf" => {
             return (None, Flags::empty());
         }
+        _ if is_sound(extension) => return (None, Flags::empty()),
         "dll" | "so" | "dylib" | "a" | "aar" | "jar" | "jslib" | "rsp" => return (None, Flags::ROOT),
         _ if holds_no_references(extension) => return (None, Flags::KEPT),
         _ => (&yaml::OTHER, Flags::KEPT),
     };
     (Some(format), flags)
+}
+
+pub fn is_sound(extension: Extension) -> bool {
+    matches!(extension.as_str(), "wav" | "ogg" | "mp3" | "aif" | "aiff" | "flac")
 }
 
 /// Whether a string with this extension may be the path of an asset that could be deleted.

@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::classify::Flags;
 use super::metas::{self, Orphans, flags};
-use super::{Tag, bundles, guids, packages, proofs};
+use super::{Tag, bundles, guids, packages, proofs, resources};
 use crate::graph::Looping::{Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Symbol, Traits};
 use crate::paths;
@@ -12,7 +12,6 @@ use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::WILDCARD;
 use crate::store::{Fact, FileId, Name};
 
-const RESOURCE: Space = Space(6);
 const SHADER: Space = Space(7);
 const ASSEMBLY: Space = Space(8);
 
@@ -65,8 +64,11 @@ pub fn link(linker: &mut Linker, files: &[FileId]) {
 impl Unity<'_, '_> {
     fn define(&mut self, origin: Origin) {
         let (file, flags) = (origin.site.file, flags(self.linker, origin.site.file));
-        if !flags.contains(Flags::META) {
-            self.linker.define(RESOURCE.of(self.linker.file(file).alias), origin.asset);
+        let alias = self.linker.file(file).alias;
+        if !flags.contains(Flags::META) && alias.is_some() {
+            for space in resources::spaces_of_file(self.linker.graph.path(file), flags.contains(Flags::IMAGE)) {
+                self.linker.define(space.of(alias), origin.asset);
+            }
         }
         if flags.intersects(Flags::ROOT | Flags::SHADER_LAB) {
             for fact in self.linker.facts(file) {
@@ -103,7 +105,10 @@ impl Unity<'_, '_> {
             Tag::Template => return self.guid_or_path(origin, fact.extra, fact.name, &TEMPLATE, tag),
             Tag::Url => return self.guid_or_path(origin, fact.extra, fact.name, &URL, tag),
             Tag::Include => return self.include(origin, fact),
-            Tag::Resource => return self.by_name(origin, RESOURCE.of(fact.name), &RESOURCE_LOAD),
+            Tag::Resource => {
+                let space = resources::space_of_type(self.linker.text(fact.extra));
+                return self.by_name(origin, space.of(fact.name), &RESOURCE_LOAD);
+            }
             Tag::ShaderByName => return self.by_name(origin, SHADER.of(fact.name), &SHADER_NAME),
             Tag::AssemblyReference => {
                 let space =

@@ -10,6 +10,7 @@ mod metas;
 mod packages;
 mod projects;
 mod proofs;
+mod resources;
 mod serialized;
 mod sources;
 mod toolkit;
@@ -69,7 +70,7 @@ tags! {
         /// `name` is a path, and `extra` a GUID.
         Template,
         Url,
-        /// `name` is a path under a `Resources` folder, in lower case.
+        /// `name` is a path under a `Resources` folder, in lower case, and `extra` the type that is asked for.
         Resource,
         /// `name` is a path, a folder or a template.
         PathLiteral,

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, guids};
+use super::{Tag, guids, resources};
 use crate::paths::Extension;
 use crate::readers::Format;
 use crate::readers::code::{self, with_wildcards};
@@ -12,11 +12,12 @@ use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
 pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
-    code::literals(bytes, |literal| {
-        let (facts, callee) = (&mut out.facts, if literal.is_whole_argument() { literal.callee() } else { b"" });
-        if callee.ends_with(b"Resources.Load") || callee.ends_with(b"Resources.LoadAsync") {
-            facts.add(Tag::Resource, literal.line, &literal.text.to_lowercase(), b"");
-        } else if callee.ends_with(b"Shader.Find") {
+    code::literals(resources::with_constants_written_out(bytes).as_deref().unwrap_or(bytes), |literal| {
+        let facts = &mut out.facts;
+        if resources::add_load(literal, facts) {
+            return;
+        }
+        if literal.is_whole_argument() && literal.callee().ends_with(b"Shader.Find") {
             facts.add(Tag::ShaderByName, literal.line, literal.text, b"");
         } else {
             guids::find(literal.text).for_each(|(_, guid)| facts.add(Tag::Token, literal.line, &guid, b""));
