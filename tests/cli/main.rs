@@ -11,6 +11,8 @@ mod git_states;
 mod godot;
 mod godot_scripts;
 mod hooks;
+#[cfg(unix)]
+mod interruptions;
 mod lfs;
 mod manifests;
 mod messages;
