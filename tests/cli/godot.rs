@@ -270,3 +270,11 @@ fn a_project_cannot_slip_out_of_the_gate() {
     repo.put("other/project.godot", "").commit().remove("project.godot").finds(&["missing-root main.tscn>"]);
     repo.remove("main.tscn").finds(&[]);
 }
+
+#[test]
+fn settings_alone_inside_another_project_may_be_a_template() {
+    let repo = game();
+    repo.put("ci/project.godot", PROJECT).finds(&["unknown-target ci/project.godot>res://main.tscn"]).gate().exits(0);
+    repo.put("ci/a.gd", "").finds(&["dangling ci/project.godot>res://main.tscn"]);
+    Repo::new().put("game/project.godot", PROJECT).gate().exits(1);
+}

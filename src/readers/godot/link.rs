@@ -6,7 +6,7 @@ use super::Tag;
 use super::classify::Flags;
 use super::constants::NAME_START;
 use super::names::{self, RES, UID};
-use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, Resolver, Version};
+use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, Profile, Resolver};
 use crate::graph::Looping::{Carries, Fatal, Never, Risky};
 use crate::graph::{Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths::{self, Extension};
@@ -44,9 +44,11 @@ static SOURCE: Kind = Kind::new("generated-from", Strength::Guess);
 static MODEL_PART: Kind = Kind::new("model-part", Strength::Guess);
 
 pub fn link(linker: &mut Linker, files: &[FileId]) {
-    let versions =
-        vec![Version { is_3: false, writes_uid_files: true, hides_uids: false }; linker.graph.inventory.projects.len()];
-    let mut resolver = Resolver { linker, versions };
+    let profiles = vec![
+        Profile { is_3: false, writes_uid_files: true, hides_uids: false, has_content: false };
+        linker.graph.inventory.projects.len()
+    ];
+    let mut resolver = Resolver { linker, profiles };
     files.iter().for_each(|file| resolver.add_asset(*file));
     files.iter().for_each(|file| resolver.attach_sidecar(*file));
     let origins: Vec<Origin> = files.iter().filter_map(|file| resolver.linker.origin(*file)).collect();
@@ -69,8 +71,10 @@ impl Resolver<'_, '_> {
         let may_hold_uids = flags.intersects(Flags::SIDECAR | Flags::RESOURCE)
             && !flags.intersects(Flags::IMPORTED | Flags::HAS_UID_FILE);
         let is_absent = || self.linker.has_note(file, Note::NotInLfsStore) || self.linker.has_note(file, Note::Absent);
-        self.versions[state.project as usize].hides_uids |=
+        self.profiles[state.project as usize].hides_uids |=
             state.role.intersects(Role::OPAQUE) || may_hold_uids && is_absent();
+        self.profiles[state.project as usize].has_content |=
+            flags.contains(Flags::RESOURCE) && !flags.contains(Flags::PROJECT);
         if flags.contains(Flags::SIDECAR) {
             return;
         }
@@ -116,9 +120,9 @@ impl Resolver<'_, '_> {
                     self.linker.define(PATH.of(fact.name), origin.asset)
                 }
                 Some(Tag::Version3) => {
-                    (self.versions[project].is_3, self.versions[project].writes_uid_files) = (true, false)
+                    (self.profiles[project].is_3, self.profiles[project].writes_uid_files) = (true, false)
                 }
-                Some(Tag::BeforeUidFiles) => self.versions[project].writes_uid_files = false,
+                Some(Tag::BeforeUidFiles) => self.profiles[project].writes_uid_files = false,
                 // People run these from the editor or the command line.
                 Some(Tag::BaseClass)
                     if matches!(
@@ -253,7 +257,7 @@ impl Resolver<'_, '_> {
             self.need(origin, written, Name::NONE, &LOAD);
         } else if let Some(target) = self.target(origin, written, Name::NONE, &PRELOAD_RESOURCE) {
             let kind = match self.flags_of(target).contains(Flags::SCRIPT) {
-                _ if self.version(origin).is_3 => &PRELOAD_IN_3,
+                _ if self.profile(origin).is_3 => &PRELOAD_IN_3,
                 true => &PRELOAD_SCRIPT,
                 false => &PRELOAD_RESOURCE,
             };
@@ -262,7 +266,7 @@ impl Resolver<'_, '_> {
     }
 
     fn identifier(&mut self, origin: Origin, name: Name, tag: Tag) {
-        let kind = match (tag, self.version(origin).is_3) {
+        let kind = match (tag, self.profile(origin).is_3) {
             (Tag::BaseClass, _) => &EXTENDS,
             (Tag::TypeName, true) => &TYPE_IN_3,
             (_, true) => &CLASS_IN_3,

@@ -10,7 +10,7 @@ use crate::paths::{self, Extension};
 use crate::readers::code::with_wildcards;
 use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::WILDCARD;
-use crate::store::{FileId, Name};
+use crate::store::{FileId, Name, Project};
 
 /// `res://` paths.
 pub const PATH: Space = Space(2);
@@ -25,18 +25,21 @@ static TEMPLATE: Kind = Kind::new("template", Strength::Guess);
 static STRAY: Kind = Kind::new("file-name", Strength::Guess);
 static OLD_PATH: Kind = Kind::new("old-path", Strength::Guess);
 
+/// What holds for a whole project.
 #[derive(Clone, Copy)]
-pub struct Version {
+pub struct Profile {
     pub is_3: bool,
     pub writes_uid_files: bool,
     /// Some files that may hold a UID cannot be read.
     pub hides_uids: bool,
+    /// It holds a resource besides its settings.
+    pub has_content: bool,
 }
 
 pub struct Resolver<'l, 'a> {
     pub linker: &'l mut Linker<'a>,
     /// By project.
-    pub versions: Vec<Version>,
+    pub profiles: Vec<Profile>,
 }
 
 impl<'a> Resolver<'_, 'a> {
@@ -48,8 +51,8 @@ impl<'a> Resolver<'_, 'a> {
         self.flags(self.linker.graph.asset(asset).site.file)
     }
 
-    pub fn version(&self, origin: Origin) -> Version {
-        self.versions[self.linker.file(origin.site.file).project as usize]
+    pub fn profile(&self, origin: Origin) -> Profile {
+        self.profiles[self.linker.file(origin.site.file).project as usize]
     }
 
     pub fn root(&self, origin: Origin) -> &'a [u8] {
@@ -122,7 +125,7 @@ impl<'a> Resolver<'_, 'a> {
                     if !self.flags(origin.site.file).contains(Flags::UNSCANNED) {
                         self.lacks_sidecar(target, false);
                     }
-                } else if asset.identity.is_some() || !self.version(origin).hides_uids {
+                } else if asset.identity.is_some() || !self.profile(origin).hides_uids {
                     self.stale(origin, written, "by an unknown UID, so Godot warns and uses the path".into());
                 }
             }
@@ -167,13 +170,25 @@ impl<'a> Resolver<'_, 'a> {
             missing.excuse = Excuse::Unknown(
                 "This add-on has no project around it, and the game that installs it may have the target.",
             );
-        } else if self.version(origin).hides_uids && (uid.is_some() || text.starts_with(UID)) && !missing.path.is_some()
+        } else if self.is_template(origin) {
+            missing.excuse = Excuse::Unknown(
+                "This project.godot lies alone inside another project, so it may be a template. If it is, list it under `exclude` in the config.",
+            );
+        } else if self.profile(origin).hides_uids && (uid.is_some() || text.starts_with(UID)) && !missing.path.is_some()
         {
             missing.excuse = Excuse::Unknown(
                 "The UID may belong to a file that is not read here: one in a submodule, or one whose content is absent.",
             );
         }
         self.linker.miss(missing);
+    }
+
+    /// Add-ons keep settings that their CI copies to the top of the repository.
+    fn is_template(&self, origin: Origin) -> bool {
+        let own = self.linker.project(self.linker.file(origin.site.file).project);
+        let encloses =
+            |other: &Project| other.engine == own.engine && other.root != own.root && own.root.starts_with(&other.root);
+        !self.profile(origin).has_content && self.linker.graph.inventory.projects.iter().any(encloses)
     }
 
     /// A string that may name a file, a folder, a template or the start of a path.

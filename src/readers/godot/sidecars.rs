@@ -115,7 +115,7 @@ impl Resolver<'_, '_> {
             let addon = self.linker.text(graph.file(file).alias).strip_prefix(b"res://addons/");
             // Godot 3 imports fewer kinds of file, and which ones depends on the release.
             let is_unsure = self.flags(file).contains(Flags::OPTIONAL_IMPORT)
-                || self.versions[graph.file(file).project as usize].is_3;
+                || self.profiles[graph.file(file).project as usize].is_3;
             let own_kind = is_unsure.then(|| Extension::of(graph.path(file)));
             (
                 graph.file(file).project,
@@ -134,7 +134,7 @@ impl Resolver<'_, '_> {
             whole.iter().filter(|_| !lacking.is_empty()).map(|origin| habit(origin.site.file)).collect();
         let breaks_habit = |file: FileId| {
             let is_written = self.flags(file).contains(Flags::IMPORTED)
-                || self.versions[graph.file(file).project as usize].writes_uid_files;
+                || self.profiles[graph.file(file).project as usize].writes_uid_files;
             is_written && habits.contains(&habit(file))
         };
         let faulty: Vec<AssetId> =
