@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use super::Exit;
 use super::arguments::{Shared, Source};
 use crate::gate::Comparison;
+use crate::load::Loader;
 use crate::output::{Explainer, View, escape, github, gitlab, human, json, markdown, sarif};
 use crate::snapshot::{Repo, replace_file};
 
@@ -66,7 +67,17 @@ impl Format {
 }
 
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<Exit> {
-    view(repo, shared, arguments, |view| {
+    let (loader, comparison) = load(repo, shared, arguments)?;
+    // Hooks are shared by all branches. Anywhere else, finding nothing to check is an error.
+    if repo.is_committing()
+        && arguments.baseline.is_some()
+        && matches!(arguments.format, Format::Human)
+        && comparison.is_unrelated()
+    {
+        writeln!(out, "assetgate: nothing to check, since this branch has no project.")?;
+        return Ok(Exit::Passed);
+    }
+    view((loader, comparison), shared, arguments, |view| {
         for (format, path) in &arguments.output {
             let mut plain = anstream::StripStream::new(Vec::new());
             format.write(&mut plain, view)?;
@@ -77,22 +88,40 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     })
 }
 
+pub fn load<'r>(repo: &'r Repo, shared: &Shared, arguments: &Arguments) -> Result<(Loader<'r>, Comparison)> {
+    let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
+    let comparison = Comparison::load(&mut loader, subject, arguments.baseline.as_deref())?;
+    Ok((loader, comparison))
+}
+
 pub fn view<T>(
-    repo: &Repo,
+    (mut loader, mut comparison): (Loader, Comparison),
     shared: &Shared,
     arguments: &Arguments,
     then: impl FnOnce(&View) -> Result<T>,
 ) -> Result<T> {
-    let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
-    let is_checked_out = !subject.is_commit;
-    let mut comparison = Comparison::load(&mut loader, subject, arguments.baseline.as_deref())?;
+    let (repo, is_checked_out) = (loader.repo, !comparison.subject.is_commit);
     let baseline =
         arguments.baseline.iter().map(|revision| format!(" --baseline {}", escape::shell(revision.as_bytes())));
-    // What such a commit would hold is not staged once it has been refused.
-    let staging = if repo.has_temporary_index() { "git add -u && " } else { "" };
+    // `accept` reads what is staged, and a refused `git commit -a` or `git commit PATH` stages nothing.
+    let (staging, accept_remark) = match () {
+        () if arguments.source.worktree => ("git add -A && ", ""),
+        () if repo.has_partial_index() => {
+            ("", "Stage these files first, and commit the file that it writes with them.")
+        }
+        () if repo.has_temporary_index() => ("git add -u && ", ""),
+        () => ("", ""),
+    };
     let accept_command = format!("{staging}assetgate accept{}{}", baseline.collect::<String>(), shared.repeated());
     comparison.judge(&mut loader, &shared.levels(), |loader, outcome| {
         let explainer = Explainer::new(outcome.case.graph, repo, &loader.blobs, is_checked_out);
-        then(&View { outcome, explainer, is_locked: arguments.locked, accept_command, shows_all: arguments.all })
+        then(&View {
+            outcome,
+            explainer,
+            is_locked: arguments.locked,
+            accept_command,
+            accept_remark,
+            shows_all: arguments.all,
+        })
     })
 }

@@ -94,7 +94,7 @@ fn describe_projects(graph: &Graph, out: &mut dyn Write) -> Result<()> {
             "" => writeln!(out, "Found {} in manifests.", count(*size, "asset"))?,
             engine => writeln!(
                 out,
-                "Found a {engine} {noun} in {}, with {}.",
+                "Found the {engine} {noun} in {}, with {}.",
                 escape::terminal(&place),
                 count(*size, "asset")
             )?,

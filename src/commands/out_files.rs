@@ -1,9 +1,10 @@
 //! Writes and stages the files that a team commits.
 
 use anyhow::{Result, bail};
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use crate::gate::{Comparison, Ledger};
+use crate::graph::Graph;
 use crate::snapshot::{Repo, replace_file};
 
 /// Files that are written only once all of them are known to be writable.
@@ -41,6 +42,20 @@ impl OutFiles {
     pub fn paths(&self) -> String {
         self.0.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Git could not bring back an untracked file that only shares a report's name.
+pub fn require_replaceable(repo: &Repo, comparison: &Comparison, graph: &Graph, path: &str) -> Result<()> {
+    let is_tracked = graph.file_at(path.as_bytes()).is_some()
+        || comparison.subject.conflicts.iter().any(|conflict| conflict == path);
+    let on_disk =
+        if is_tracked { Vec::new() } else { std::fs::read(repo.writable(path.as_bytes())?).unwrap_or_default() };
+    if !on_disk.is_empty() && !on_disk.contains_str("\"nodeCount\"") {
+        bail!(
+            "{path} is no report, and this would overwrite it.\nMove it, or name another file under `out` in the config."
+        );
+    }
+    Ok(())
 }
 
 /// People write reasons into the ledger by hand, and an unstaged one must not be overwritten.

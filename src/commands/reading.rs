@@ -6,11 +6,12 @@ use clap::ValueEnum;
 
 use super::arguments::{Shared, Source};
 use crate::gate::Subject;
-use crate::graph::{AssetId, Damage, Graph, Reach, Traits};
+use crate::graph::{AssetId, Damage, Fault, Graph, Reach, Traits};
 use crate::load::Loader;
 use crate::output::Explainer;
 use crate::readers::{self, ENGINES};
 use crate::snapshot::Repo;
+use crate::store::FileId;
 use crate::text::count;
 use crate::{paths, text};
 
@@ -54,7 +55,9 @@ impl Reading<'_> {
         let graph = self.graph;
         let owners = |path: &BString| {
             let file = graph.store.position(&graph.inventory.files, path).ok();
-            graph.owned.iter().filter(|(_, owned)| Some(*owned as usize) == file).map(|(owner, _)| *owner).collect()
+            let is_there = |other: FileId| Some(other as usize) == file;
+            let owners = graph.owned.iter().filter(|(_, owned)| is_there(*owned)).map(|(owner, _)| *owner);
+            owners.chain(graph.asset_ids().filter(|asset| is_there(graph.asset(*asset).site.file))).collect()
         };
         let spellings = spellings(self.loader.repo, typed);
         let mut found = spellings.iter().map(|name| graph.named(name)).chain(spellings.iter().map(owners));
@@ -68,7 +71,7 @@ impl Reading<'_> {
         if let [first, second, ..] = assets[..] {
             let (first, second) = (graph.id(first), graph.id(second));
             bail!(
-                "{} names {}, such as {first} and {second}.\nGive its path, or run this inside its project.",
+                "{} names {}, such as {first} and {second}.\nGive its path or id, or run this inside its project.",
                 typed.display(),
                 count(assets.len(), "asset")
             );
@@ -106,7 +109,11 @@ impl Reading<'_> {
     }
 
     /// What is called unreachable can be trusted only if nothing in use is hidden, and every root is there.
-    pub fn require_known_reach(&self, matters: impl Fn(&Damage) -> bool) -> Result<()> {
+    pub fn require_known_reach(
+        &self,
+        matters: impl Fn(&Damage) -> bool,
+        is_fatal: impl Fn(&Fault) -> bool,
+    ) -> Result<()> {
         let graph = self.graph;
         let mut doubts = graph.reach_doubts();
         doubts.retain(|doubt| matters(doubt));
@@ -117,7 +124,7 @@ impl Reading<'_> {
                 graph.path(first.file)
             );
         }
-        if let Some(fault) = graph.faults.iter().find(|fault| fault.rule == crate::config::Rule::MissingRoot) {
+        if let Some(fault) = graph.faults.iter().find(|fault| is_fatal(fault)) {
             bail!("what is unused cannot be told: {}.\n{}", fault.message, fault.advice);
         }
         let mut is_entered = vec![false; graph.inventory.projects.len()];

@@ -28,7 +28,8 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: Arguments, out: &mut dyn Wri
     // Nobody wants a page on a terminal.
     let output =
         output.or_else(|| std::io::IsTerminal::is_terminal(&std::io::stdout()).then(|| "assetgate-report.html".into()));
-    check::view(repo, shared, &check::Arguments { source, baseline, ..Default::default() }, |view| {
+    let arguments = check::Arguments { source, baseline, ..Default::default() };
+    check::view(check::load(repo, shared, &arguments)?, shared, &arguments, |view| {
         let Some(path) = output else { return page::write(out, view) };
         let mut html = Vec::new();
         page::write(&mut html, view)?;

@@ -36,7 +36,10 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         // A list does no harm, so it can be had on request. `clean` makes no such exception.
         let is_strict =
             graph.inventory.config.settings.rules.overridden_by(&shared.levels()).of(Rule::Unread) == Level::Error;
-        reading.require_known_reach(|doubt| is_strict && doubt.note != Note::Malformed)?;
+        reading.require_known_reach(
+            |doubt| is_strict && doubt.note != Note::Malformed,
+            |fault| fault.rule == Rule::MissingRoot,
+        )?;
         let unused = Unused::new(graph, &reading.loader.blobs, filter(reading, &arguments.paths)?);
         if arguments.format == Format::Json {
             return unused.write_json(out);
@@ -53,6 +56,9 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
                 count(doubts.len(), "file"),
                 terminal(&example)
             )?;
+        }
+        if let Some(fault) = graph.faults.iter().find(|fault| fault.blurs_reach) {
+            writeln!(out, "Some may be in use, since {}.", terminal(&fault.message))?;
         }
         unused.write_possible(out, arguments.all)
     })

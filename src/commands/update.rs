@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use foldhash::HashSet;
 
 use super::arguments::Shared;
-use super::out_files::{OutFiles, require_no_unstaged_entries};
+use super::out_files::{OutFiles, require_no_unstaged_entries, require_replaceable};
 use crate::gate::reports::{self, Reports};
 use crate::gate::{Comparison, Ledger, Outcome, Subject, Target};
 use crate::graph::{AssetId, Graph, Traits};
@@ -42,7 +42,7 @@ pub fn run(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> {
             escape::terminal(&files.paths())
         )?;
         if dropped > 0 {
-            writeln!(out, "Dropped {} that no longer occur.", count(dropped, "accepted finding"))?;
+            writeln!(out, "Dropped {}, now mended.", count(dropped, "accepted finding"))?;
         }
         Ok(())
     })
@@ -107,8 +107,10 @@ pub fn add_reports(repo: &Repo, outcome: &Outcome, ledger: String, files: &mut O
     );
     // The ledger goes first: without it, a new cycle report would accept all that it lists.
     files.add(&paths.accepted, ledger);
-    files.add(&paths.cycle, cycle?);
-    files.add(&paths.reach, reach?);
+    for (path, report) in [(&paths.cycle, cycle?), (&paths.reach, reach?)] {
+        require_replaceable(repo, outcome.comparison, graph, path)?;
+        files.add(path, report);
+    }
     Ok(())
 }
 

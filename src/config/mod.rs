@@ -63,7 +63,7 @@ fn explain(json: &str, error: &serde_json::Error) -> anyhow::Error {
         return anyhow!("{}", text::json_error(json, error).message);
     }
     let located = serde_path_to_error::deserialize::<_, Settings>(&mut serde_json::Deserializer::from_str(json));
-    let place = located.err().map(|error| error.path().to_string()).unwrap_or_default();
+    let place = located.err().map(|error| error.path().to_string().replace(".?", "")).unwrap_or_default();
     let message = error.to_string().replace("unknown field", "unknown key").replace("unknown variant", "unknown name");
     let mut quoted = message.split('`').skip(1).step_by(2);
     let suggestion =

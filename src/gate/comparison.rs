@@ -15,7 +15,7 @@ use crate::load::Loader;
 use crate::readers::{self, ENGINES, Survey};
 use crate::rules::{Case, Past};
 use crate::snapshot::Commit;
-use crate::store::{Inventory, Note};
+use crate::store::{Inventory, Note, Role};
 
 struct Earlier {
     commit: Option<Commit>,
@@ -135,10 +135,21 @@ impl Comparison {
         if baselines.clone().all(|baseline| strictness(&baseline.inventory) != judged.config.settings)
             && let Some(baseline) = baselines.next()
         {
-            let config = Arc::new(config::Config::new(strictness(&baseline.inventory))?);
+            let mut settings = strictness(&baseline.inventory);
+            // Manifests that moved are still read.
+            settings.manifests.extend(judged.config.settings.manifests.iter().cloned());
+            let config = Arc::new(config::Config::new(settings)?);
             self.strict = Some(loader.reconfigured(judged, &config)?);
         }
         Ok(())
+    }
+
+    /// Whether neither the subject nor anything before it has a project or a config, as on a branch for a website.
+    pub fn is_unrelated(&self) -> bool {
+        let mut inventories = self.earlier.iter().map(|earlier| &earlier.inventory).chain([&self.subject.inventory]);
+        inventories.all(|inventory| {
+            inventory.projects.len() <= 1 && !inventory.files.iter().any(|file| file.role.contains(Role::CONFIG))
+        })
     }
 
     /// Judges the subject and hands the outcome to `then`. `levels` are those of the command line.

@@ -5,6 +5,7 @@ mod comparison;
 mod impact;
 mod ledger;
 mod moves;
+mod renamed_ids;
 pub mod reports;
 mod subject;
 mod verdict;

@@ -4,11 +4,12 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use foldhash::HashMap;
 
+use super::renamed_ids::renamed_ids;
 use crate::graph::Space;
 use crate::paths::{self, Extension};
 use crate::rules::{Case, Finding};
 use crate::snapshot::{Blobs, Content, FILE_LIMIT, LfsPolicy, ObjectId};
-use crate::store::{FileId, hash_of};
+use crate::store::{FileId, Name, hash_of};
 
 /// Like git's rename limit: past it, only unchanged content and unchanged names are followed.
 const MOST_COMPARISONS: usize = 200_000;
@@ -21,6 +22,7 @@ pub struct Moves<'m> {
     blobs: &'m Blobs<'m>,
     findings: &'m [Finding<'m>],
     arrivals: OnceCell<Arrivals<'m>>,
+    renamed_ids: OnceCell<HashMap<Name, Name>>,
     known: RefCell<HashMap<String, Option<FileId>>>,
     comparisons: Cell<usize>,
 }
@@ -35,7 +37,15 @@ struct Arrivals<'m> {
 
 impl<'m> Moves<'m> {
     pub fn new(case: Case<'m>, blobs: &'m Blobs<'m>, findings: &'m [Finding<'m>]) -> Self {
-        Self { case, blobs, findings, arrivals: OnceCell::new(), known: RefCell::default(), comparisons: Cell::new(0) }
+        Self {
+            case,
+            blobs,
+            findings,
+            arrivals: OnceCell::new(),
+            renamed_ids: OnceCell::new(),
+            known: RefCell::default(),
+            comparisons: Cell::new(0),
+        }
     }
 
     /// `None` if the asset stayed, or is gone.
@@ -50,6 +60,10 @@ impl<'m> Moves<'m> {
         }
         if in_place.is_some() || graph.file_at(id.as_bytes()).is_some() {
             return None;
+        }
+        let renamed_ids = self.renamed_ids.get_or_init(|| renamed_ids(self.case, self.findings));
+        if let Some(new) = renamed_ids.get(&graph.store.names.find(id.as_bytes())) {
+            return Some(graph.text(*new).to_string());
         }
         let renamed = *self.known.borrow_mut().entry(id.into()).or_insert_with(|| self.renamed(id.as_bytes()));
         renamed.map(|file| graph.path(file).to_string())

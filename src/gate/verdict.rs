@@ -63,18 +63,20 @@ impl<'g> Verdict<'g> {
         let (mut persists, mut is_used) = (vec![false; before.len()], vec![false; entries.len()]);
         for finding in &found {
             let claim = Claim::of(finding);
-            let (mut existed, mut is_inherited) = (is_own_baseline, is_own_baseline);
+            let (mut was_as_bad, mut is_inherited) = (is_own_baseline, is_own_baseline);
             for position in before_index.matching(&claim) {
-                (existed, persists[position]) = (true, true);
-                is_inherited |= !is_worse(finding, &before[position].1);
+                let earlier = &before[position].1;
+                persists[position] = true;
+                was_as_bad |= !is_newly_reached(finding, earlier);
+                is_inherited |= !is_newly_reached(finding, earlier) && finding.level <= earlier.level;
             }
             is_inherited |= finding.rule == Rule::UnknownTarget && unknown_before.contains(finding.to.id);
             is_inherited |= predates_convention(case, finding);
             let mut is_accepted = false;
             for entry in entry_index.matching(&claim) {
                 is_used[entry] = true;
-                // An entry that outlived its fault does not let the fault back in.
-                is_accepted |= existed || !is_old(entry);
+                // An old entry does not let a mended fault back in, nor a dead asset's fault into the game.
+                is_accepted |= was_as_bad || !is_old(entry);
             }
             let status = match finding.rule {
                 Rule::Unread => Status::New,
@@ -107,8 +109,13 @@ impl<'g> Verdict<'g> {
         let moves = Moves::new(case, blobs, &found);
         let claims: Vec<Claim> = ledger.entries.iter().map(|entry| entry.claim().moved(&moves)).collect();
         let found_claims: Vec<Claim> = found.iter().map(Claim::of).collect();
-        let mut present: Vec<Option<&Claim>> =
-            claims.iter().zip(still_absent(case, &claims)).map(|(claim, stays)| stays.then_some(claim)).collect();
+        // A file that is broken for now hides its other faults.
+        let is_blind = found.iter().any(|finding| finding.rule == Rule::Malformed && finding.blocks());
+        let mut present: Vec<Option<&Claim>> = claims
+            .iter()
+            .zip(still_absent(case, &claims))
+            .map(|(claim, stays)| (stays || is_blind).then_some(claim))
+            .collect();
         let index = Claims::new(&claims);
         for claim in &found_claims {
             index.matching(claim).for_each(|entry| present[entry] = Some(claim));
@@ -149,10 +156,10 @@ impl<'g> Verdict<'g> {
     }
 }
 
-fn is_worse(now: &Finding, before: &Finding) -> bool {
+fn is_newly_reached(now: &Finding, before: &Finding) -> bool {
     // A loop is judged by its edges alone.
     let reach_matters = matches!(now.rule.family(), Rule::Dangling | Rule::Malformed);
-    now.level > before.level || reach_matters && now.is_surely_reached && !before.is_surely_reached
+    reach_matters && now.is_surely_reached && !before.is_surely_reached
 }
 
 /// Whoever commits a project's first sidecar is not to blame for the files that never had one.

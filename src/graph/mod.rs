@@ -36,6 +36,8 @@ pub struct Graph<'a> {
     pub faults: Vec<Fault>,
     /// In path order.
     pub damaged: Vec<Damage>,
+    /// Excluded files without content. They are no finding, but may use what looks unused.
+    pub absent_excluded: Vec<Damage>,
     /// The sidecars and declared files that go with an asset, sorted.
     pub owned: Vec<(AssetId, FileId)>,
     pub definitions: Definitions,
@@ -68,6 +70,7 @@ impl<'a> Graph<'a> {
             clashes: Vec::new(),
             faults: Vec::new(),
             damaged: Vec::new(),
+            absent_excluded: Vec::new(),
             owned: Vec::new(),
             definitions: Definitions::new(store.names.count()),
             repeated_roots: 0,

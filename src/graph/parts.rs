@@ -185,11 +185,24 @@ pub struct Fault {
     pub wanted: Name,
     /// It breaks only a habit that the project may have taken up in this very change.
     pub is_by_convention: bool,
+    /// While it lasts, assets in use may look unreachable.
+    pub blurs_reach: bool,
 }
 
 impl Fault {
     pub fn new(rule: Rule, asset: AssetId, site: Site, message: String, advice: impl Into<String>) -> Self {
         let [subject, to, wanted] = [Name::NONE; 3];
-        Self { rule, asset, site, subject, to, message, advice: advice.into(), wanted, is_by_convention: false }
+        Self {
+            rule,
+            asset,
+            site,
+            subject,
+            to,
+            message,
+            advice: advice.into(),
+            wanted,
+            is_by_convention: false,
+            blurs_reach: false,
+        }
     }
 }

@@ -79,7 +79,7 @@ impl Graph<'_> {
     /// The damaged files that are in use, and so may need an asset that looks unreachable.
     pub fn reach_doubts(&self) -> Vec<&Damage> {
         let is_used = |asset| asset == NONE || self.reach(asset) != Reach::Unreachable && self.is_judged(asset);
-        self.damaged.iter().filter(|damage| is_used(damage.asset)).collect()
+        self.damaged.iter().chain(&self.absent_excluded).filter(|damage| is_used(damage.asset)).collect()
     }
 
     /// Whether the faults of an asset count. `NONE` stands for a file that is no asset.

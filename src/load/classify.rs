@@ -99,7 +99,7 @@ impl Loader<'_> {
             let claimed = if is_ours { None } else { around.iter().find_map(claim) };
             let (project, class) = claimed.unwrap_or((REPOSITORY, Class::default()));
             let format = if file.role.contains(Role::MANIFEST) {
-                (!file.role.contains(Role::EXCLUDED)).then_some(&manifest::MANIFEST)
+                Some(if file.role.contains(Role::EXCLUDED) { &manifest::EXCLUDED } else { &manifest::MANIFEST })
             } else if paths::file_name(path) == b".gitignore" {
                 Some(&IGNORE_RULES)
             } else {

@@ -1,6 +1,6 @@
 //! The notes under a block: why it matters, and the way out.
 
-use bstr::BStr;
+use bstr::{BStr, BString};
 
 use super::explain::{Explainer, MOST_STEPS, chain_text, size_of, size_text};
 use super::{Block, Note};
@@ -51,16 +51,16 @@ impl Explainer<'_> {
         let has_near = near.is_some();
         notes.extend(near.map(Note::Text));
         if !unstaged.is_empty() {
-            notes.push(Note::Command(
-                "It is on disk but not staged. Stage it",
-                format!("git add -- {}", self.pathspecs(&unstaged)),
-            ));
+            notes.push(Note::Command("It is on disk but not staged. Stage it", self.stage(&unstaged)));
         } else if let Whereabouts::Deleted(past, asset) = whereabouts {
             match self.restore(past, asset).filter(|_| self.graph.counterpart(past.graph, asset).is_none()) {
                 Some(command) => notes.push(Note::Command("Remove what uses it, or bring it back", command)),
                 None => notes.push(Note::Text(format!("Update or remove {these}, or undo that change."))),
             }
-            if matches!(missing.excuse, Excuse::Unknown(_)) && !missing.path.is_some() {
+            if matches!(missing.excuse, Excuse::Unknown(_))
+                && !missing.path.is_some()
+                && past.graph.asset(asset).identity.is_some()
+            {
                 notes.push(Note::Text(
                     "If it moved into a package, open the project in the editor and run `assetgate update`.".into(),
                 ));
@@ -68,6 +68,13 @@ impl Explainer<'_> {
         } else if !has_near {
             notes.push(Note::Text(format!("Add and stage the missing asset, or remove {these}.")));
         }
+    }
+
+    fn stage(&self, paths: &[BString]) -> String {
+        let is_ignored = |path: &BString| self.checkout.is_some_and(|repo| repo.ignore_rule(path).is_some());
+        // Each question starts git, and an asset's files are ignored alike.
+        let force = if paths.iter().take(2).any(is_ignored) { " -f" } else { "" };
+        format!("git add{force} -- {}", self.pathspecs(paths))
     }
 
     fn restore(&self, past: &Past, asset: AssetId) -> Option<String> {
@@ -133,7 +140,7 @@ impl Explainer<'_> {
                 match unstaged.len() >= group.len() {
                     true => Note::Command(
                         "What is missing is on disk but not staged. Stage it",
-                        format!("git add -- {}", self.pathspecs(&unstaged)),
+                        self.stage(&unstaged),
                     ),
                     false => Note::Text(fault.advice.clone()),
                 }
@@ -148,8 +155,8 @@ impl Explainer<'_> {
                 ))
             }
             Detail::Clash(clash) => Note::Text(format!(
-                "Give the copy a {} of its own: make it again inside the editor, or edit the line above.",
-                clash.noun
+                "Give the copy its own {}: make it again inside the editor{}.",
+                clash.noun, if clash.site.line > 0 { ", or edit the line above" } else { "" }
             )),
             Detail::Unreadable(note, _) => Note::Command(
                 "Fetch what is needed",

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::explain::Explainer;
 use crate::config::{Level, Rule};
-use crate::graph::{Excuse, Missing};
+use crate::graph::{Excuse, Missing, NONE};
 use crate::rules::{Detail, Finding, Status, Whereabouts};
 use crate::store;
 use crate::text::count;
@@ -50,7 +50,7 @@ impl Explainer<'_> {
         let mut positions = HashMap::default();
         for finding in findings {
             let cause = match finding.detail {
-                _ if finding.rule == Rule::StaleReference => Cause::Number(0),
+                _ if is_harmless(finding) => Cause::Number(0),
                 Detail::Missing(Missing { excuse: Excuse::Unknown(why), .. }, _)
                     if finding.rule == Rule::UnknownTarget =>
                 {
@@ -96,7 +96,7 @@ impl Explainer<'_> {
         };
         let few = if most_places == usize::MAX { most_places } else { 3 };
         match first.detail {
-            _ if first.rule == Rule::StaleReference => {
+            _ if is_harmless(first) => {
                 block.title = format!("{} wrong but harmless", counted_with_verb(group.len(), "reference"));
                 list(&mut block, few, &|finding| self.message(finding));
                 block.notes.extend(self.advice(group));
@@ -115,8 +115,9 @@ impl Explainer<'_> {
                 let verb = if group.len() == 1 { "uses" } else { "use" };
                 let fate = self.fate(first, missing, whereabouts);
                 let still = if matches!(whereabouts, Whereabouts::Deleted(..)) { " still" } else { "" };
+                let but = if matches!(whereabouts, Whereabouts::Unstaged(..)) { "and" } else { "but" };
                 block.title =
-                    format!("{} {fate}, but {}{still} {verb} it", self.target(first), count(group.len(), "asset"));
+                    format!("{} {fate}, {but} {}{still} {verb} it", self.target(first), count(group.len(), "asset"));
                 list(&mut block, most_places, &|finding| self.referrer(finding));
                 self.explain_missing(group, missing, whereabouts, &mut block.notes);
             }
@@ -159,6 +160,11 @@ impl Explainer<'_> {
             format!("{} ({kind})", finding.from.id)
         }
     }
+}
+
+/// A stale line in the config is not: it fails to do what it was written for.
+fn is_harmless(finding: &Finding) -> bool {
+    finding.rule == Rule::StaleReference && finding.asset != NONE
 }
 
 fn counted_with_verb(number: usize, noun: &str) -> String {

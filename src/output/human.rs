@@ -50,6 +50,9 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
             "Mend the above and stage the result. Or, to let it through as it is: {}",
             terminal(&view.accept_command).bold()
         )?;
+        if !view.accept_remark.is_empty() {
+            writeln!(out, "{}", view.accept_remark)?;
+        }
     }
     if view.is_locked && outcome.has_drifted() {
         writeln!(

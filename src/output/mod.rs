@@ -28,6 +28,8 @@ pub struct View<'v> {
     pub is_locked: bool,
     /// The command that accepts exactly what blocks here.
     pub accept_command: String,
+    /// What that command needs besides; often empty.
+    pub accept_remark: &'static str,
     /// Whether to show every finding, however many, the inherited and accepted ones too.
     pub shows_all: bool,
 }

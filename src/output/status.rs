@@ -24,7 +24,7 @@ impl View<'_> {
             [] => format!("{revision} (no commit yet)"),
             [commit] if revision.starts_with(commit) && revision.chars().all(char::is_alphanumeric) => commit.clone(),
             [commit] => format!("{revision} ({commit})"),
-            _ => format!("{revision} and the merge's parents ({})", commits.join(", ")),
+            _ => format!("{revision} and what is merged in ({})", commits.join(", ")),
         };
         let is_same = case.baselines().any(|baseline| std::ptr::eq(baseline, case.graph));
         format!("{subject} against {baseline}{}", if is_same { ", which is the same" } else { "" })

@@ -31,7 +31,6 @@ pub fn reason(graph: &Graph, asset: AssetId) -> String {
     for step in graph.steps_back(asset).take(1000) {
         if step.kind.strength == Strength::Guess {
             let clue = graph.text(step.clue).replace("\0", "*");
-
             let gap = if clue.is_empty() { "" } else { " " };
             return format!("the {}{gap}{} in {}", step.kind.name, clue.as_bstr(), graph.place(step.site));
         }

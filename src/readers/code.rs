@@ -1,5 +1,7 @@
 //! String literals and includes in languages of the C family: C#, C++ and shaders. Comments never count.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 use super::matching::WILDCARD;
@@ -70,11 +72,39 @@ fn callee_before(before: &[u8]) -> &[u8] {
 }
 
 pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
-    let mut holes = Vec::new();
+    let (mut holes, disabled) = (Vec::new(), disabled_lines(source));
+    let mut visit = |literal: &Literal| {
+        let next = disabled.get(disabled.partition_point(|lines| lines.end <= literal.line));
+        if !next.is_some_and(|lines| lines.contains(&literal.line)) {
+            visit(literal);
+        }
+    };
     scan(source, 0, &mut holes, &mut visit);
     for (hole, lines_before) in holes {
         scan(hole, lines_before, &mut Vec::new(), &mut visit);
     }
+}
+
+/// The lines under `#if 0` or `#if false`, which is how people comment out a block.
+fn disabled_lines(source: &[u8]) -> Vec<Range<u32>> {
+    let (mut ranges, mut lines, mut start, mut depth) = (Vec::new(), Lines::new(source), 0, 0);
+    for hash in memchr::memchr_iter(b'#', source) {
+        if source[..hash].iter().rev().find(|byte| !b" \t".contains(byte)).is_some_and(|byte| !b"\r\n".contains(byte)) {
+            continue;
+        }
+        let mut words = source[hash + 1..].split(|byte| b"\r\n/".contains(byte)).next().unwrap_or_default().fields();
+        match (words.next().unwrap_or_default(), words.next(), words.next()) {
+            (b"if", Some(b"0" | b"false"), None) if depth == 0 => (start, depth) = (lines.at(hash), 1),
+            (word, ..) if depth > 0 && word.starts_with(b"if") => depth += 1,
+            (b"endif" | b"else" | b"elif", ..) if depth == 1 => {
+                ranges.push(start..lines.at(hash));
+                depth = 0;
+            }
+            (b"endif", ..) if depth > 1 => depth -= 1,
+            _ => {}
+        }
+    }
+    ranges
 }
 
 /// `holes` collects the code inside interpolated strings, each with the number of lines before it.

@@ -53,12 +53,17 @@ impl<'a> Linker<'a> {
 
     pub fn finish(mut self) -> Graph<'a> {
         let Graph { store, inventory, .. } = self.graph;
-        for (file, state) in (0..).zip(&inventory.files).filter(|(_, file)| !file.role.contains(Role::EXCLUDED)) {
+        for (file, state) in (0..).zip(&inventory.files) {
             let asset = self.asset_of[file as usize];
             // A sidecar without its asset is never loaded.
             let is_loaded = asset != NONE || state.role.intersects(Role::MANIFEST | Role::MARKER);
             if let Some((note, fact)) = store.damage(state).filter(|_| is_loaded) {
-                self.graph.damaged.push(Damage { file, asset, note, fact: *fact });
+                let damage = Damage { file, asset, note, fact: *fact };
+                if !state.role.contains(Role::EXCLUDED) {
+                    self.graph.damaged.push(damage);
+                } else if self.is_absent(file) {
+                    self.graph.absent_excluded.push(damage);
+                }
             }
         }
         self.keep_other_case();
@@ -77,6 +82,11 @@ impl<'a> Linker<'a> {
     pub fn has_note(&self, file: FileId, wanted: Note) -> bool {
         let file = self.file(file);
         file.role.contains(Role::NOTED) && self.graph.store.notes(file.record).any(|(note, _)| note == wanted)
+    }
+
+    /// Whether a file's content is not on this machine.
+    pub fn is_absent(&self, file: FileId) -> bool {
+        self.has_note(file, Note::NotInLfsStore) || self.has_note(file, Note::Absent)
     }
 
     /// Whether a file's facts may be incomplete.
@@ -169,9 +179,12 @@ impl<'a> Linker<'a> {
     /// Adds a reference with the folder, template or token that it rests on.
     pub fn guess(&mut self, origin: Origin, to: AssetId, kind: &'static Kind, clue: Name) {
         let says_nothing = to == origin.asset && kind.looping != crate::graph::Looping::Fatal;
-        if says_nothing || self.is_excluded(origin.site) {
+        if says_nothing {
             return;
         }
+        // Nobody answers for an excluded file's references, but what it uses is not unused.
+        static EXCLUDED: Kind = Kind::new("excluded-reference", Strength::Guess).unreported();
+        let (kind, clue) = if self.is_excluded(origin.site) { (&EXCLUDED, Name::NONE) } else { (kind, clue) };
         if kind.strength != Strength::Guess {
             self.traits(to).remove(Traits::INCIDENTAL);
         }

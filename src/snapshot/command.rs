@@ -82,6 +82,16 @@ impl Repo {
         self.command().index.extension().is_some_and(|extension| extension == "lock")
     }
 
+    /// As `git commit PATH` makes, which leaves out the rest of what is staged.
+    pub fn has_partial_index(&self) -> bool {
+        self.command().index.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"next-index-"))
+    }
+
+    /// Git names the index to the hooks that run before a commit.
+    pub fn is_committing(&self) -> bool {
+        std::env::var_os("GIT_INDEX_FILE").is_some()
+    }
+
     /// Lets a command fail before it changes any file.
     pub fn require_unlocked_index(&self) -> Result<()> {
         let lock = self.command().index.with_added_extension("lock");

@@ -92,10 +92,14 @@ impl Repo {
         Ok(self.git.find_commit(base)?.into())
     }
 
-    /// The other parents of the merge that is about to be committed.
+    /// The commits whose work the next commit brings in: by a merge, a squash or a cherry-pick.
     pub fn merge_heads(&self) -> Vec<Commit> {
-        let recorded = std::fs::read_to_string(self.git.path().join("MERGE_HEAD")).unwrap_or_default();
-        let mut ids: Vec<String> = recorded.lines().map(str::to_owned).collect();
+        let [merged, picked, squashed] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"]
+            .map(|name| std::fs::read(self.git.path().join(name)).unwrap_or_default());
+        let squashed =
+            squashed.strip_prefix(b"Squashed commit of the following:\n\ncommit ").and_then(|log| log.fields().next());
+        let mut ids: Vec<String> =
+            merged.lines().chain(picked.lines()).chain(squashed).map(|id| id.to_str_lossy().into()).collect();
         // A clean merge runs its hook before it writes MERGE_HEAD.
         ids.extend(
             std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned())),
@@ -140,7 +144,8 @@ impl Repo {
         let mut walk = self.git.revwalk()?;
         walk.simplify_first_parent()?;
         walk.set_sorting(git2::Sort::TOPOLOGICAL)?;
-        walk.push(or_head(end)?.id)?;
+        // Of `A...B`, only B's side is one line of commits.
+        walk.push(or_head(end.trim_start_matches('.'))?.id)?;
         walk.hide(or_head(start)?.id)?;
         walk.take(most).map(|id| Ok(self.git.find_commit(id?)?.into())).collect()
     }

@@ -79,3 +79,10 @@ fn nothing_is_written_through_a_link() {
     repo.run("update").exits(2).says("symbolic link");
     assert!(!repo.has("../elsewhere/cycle.json"));
 }
+
+#[test]
+fn an_untracked_file_with_a_reports_name_is_left_alone() {
+    let repo = Repo::with_graph("*a");
+    repo.write("out/cycle.json", r#"{"frames": 8}"#).run("init").exits(2).says("is no report");
+    assert_eq!(repo.git("status --porcelain -uall"), "?? out/cycle.json");
+}

@@ -130,3 +130,33 @@ fn random_cleanups_keep_the_reachable_digest() {
     }
     assert!(cleaned > 10);
 }
+
+#[test]
+fn what_an_excluded_file_uses_stays() {
+    let repo = game();
+    repo.put("vendor/a.tscn", scene(&["used.png", "gone.png"])).put("used.png", "").put("spare.png", "");
+    repo.put("vendor/m.json", r#"{"id": "v", "refs": ["named"]}"#).put("m.json", r#"{"id": "named"}"#);
+    repo.config(&json!({"exclude": ["vendor"], "manifests": ["**/m.json"]})).finds(&[]).commit();
+    assert_eq!(
+        (repo.unreachable(), repo.possible()),
+        (vec!["spare.png".into()], vec!["named".into(), "used.png".into()])
+    );
+    repo.remove("used.png").finds(&[]);
+    crate::lfs::put_in_lfs(&repo, "vendor/b.tscn", scene(&["spare.png"]).as_bytes());
+    std::fs::remove_dir_all(repo.commit().root.join(".git/lfs/objects")).unwrap();
+    repo.run("check --no-cache").exits(0);
+    repo.run("clean --no-cache").exits(2).says("vendor/b.tscn").says("git lfs fetch");
+}
+
+#[test]
+fn a_root_or_a_link_that_matches_nothing_stops_it() {
+    for mut config in
+        [json!({"roots": ["a", "levels/*"]}), json!({"roots": ["a"], "links": [{"from": "a", "to": "levels/*"}]})]
+    {
+        let repo = Repo::new();
+        config["assets"] = json!([{"id": "a"}, {"id": "level/1"}]);
+        removes_nothing(repo.config(&config).commit(), 2, "levels/* names no asset");
+        repo.run("unused").exits(0).says("level/1").says("Some may be in use");
+        repo.run("check").exits(0).omits("harmless");
+    }
+}

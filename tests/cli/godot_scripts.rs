@@ -148,3 +148,12 @@ fn relative_folders_and_interpolated_literals_keep_assets() {
     );
     assert_eq!(repo.put("A.cs", "var s = $\"{(n ? \"res://d.png\" : \"\")}\";").unreachable(), ["e.png"]);
 }
+
+#[test]
+fn godot_3_cannot_load_classes_that_only_call_each_other() {
+    let repo = crate::godot::game();
+    repo.put("a.gd", "class_name A\nfunc f() -> A:\n\treturn B.make()")
+        .put("b.gd", "class_name B\nvar k = A.K")
+        .finds(&[]);
+    repo.put("project.godot", PROJECT.replace("=5", "=4")).finds(&["cycle a.gd>b.gd", "cycle b.gd>a.gd"]);
+}

@@ -104,3 +104,42 @@ fn the_way_out_works_after_commit_all() {
     repo.shell(refusal.text.split("as it is: ").nth(1).unwrap().lines().next().unwrap()).exits(0);
     repo.try_git("commit -am break").exits(0);
 }
+
+#[test]
+fn a_branch_without_a_project_can_commit() {
+    let repo = gated();
+    repo.remove(".").try_git("commit -m wipe").exits(1);
+    repo.git("checkout -q --orphan pages");
+    repo.put("index.html", "").try_git("commit -m site").exits(0).says("nothing to check");
+    repo.gate().exits(2);
+}
+
+#[test]
+fn the_advice_to_accept_works_for_a_partial_commit_and_the_working_tree() {
+    let repo = gated();
+    repo.write(CONFIG, graph("*a>b spare").to_string());
+    repo.try_git("commit -m break config").exits(1).says("Stage these files first").omits("git add -u");
+    let text = repo.run("check --worktree --baseline HEAD").exits(1).text;
+    repo.shell(text.split_once("as it is: ").unwrap().1.lines().next().unwrap()).exits(0);
+    repo.git("commit -m break config out");
+}
+
+#[test]
+fn edits_to_the_installed_hook_are_kept() {
+    for command in ["hook install", "hook uninstall"] {
+        let repo = gated();
+        repo.run("hook install").exits(0).omits("edited");
+        repo.write(".git/hooks/pre-commit", repo.read(".git/hooks/pre-commit").replace("exec ", "./lint\nexec "));
+        repo.run(command).exits(0).says("had been edited");
+        repo.shell("grep -x ./lint .git/hooks/pre-commit.edited-*").exits(0);
+    }
+}
+
+#[test]
+fn a_hook_that_needs_its_own_name_is_left_in_place() {
+    let repo = Repo::with_graph("*a");
+    let own = "#!/usr/bin/env python3\nrun(os.path.basename(sys.argv[0]))\n";
+    repo.write(".git/hooks/pre-commit", own).run("hook install").exits(2).says("assetgate hook run");
+    assert_eq!(repo.read(".git/hooks/pre-commit"), own);
+    repo.write(".git/hooks/pre-commit", own.replace("basename", "dirname")).run("hook install").exits(0);
+}

@@ -99,3 +99,40 @@ fn another_config_is_read_from_the_snapshot_or_from_disk() {
     assert_eq!(repo.findings("-C tools --config g.json"), ["dangling new a>ghost"]);
     assert_eq!(repo.findings("--config ../outside.json --rev HEAD"), ["dangling new b>other"]);
 }
+
+#[test]
+fn outer_strings_numbers_paths_and_engine_names_keep_what_they_name() {
+    let repo = Repo::new();
+    repo.put("game/project.godot", "config_version=5").put("game/x.png", "");
+    repo.config(&json!({"roots": ["1"], "manifests": ["m/a.json"]})).put("m/i.png", "").put("m/i.bin", "");
+    let first = json!({"id": 1, "next": 7, "icon": "i.png", "data": "m/i.bin", "sprite": "res://x.png"});
+    let assets = json!([first, {"id": "skin"}, {"id": 7}, {"id": "art", "files": ["i.png"]}, {"id": "owner", "files": ["i.bin"]}, {"id": 8}]);
+    repo.put("m/a.json", json!({"defaults": {"skin": "skin"}, "assets": assets}).to_string()).commit();
+    assert_eq!(repo.unreachable(), ["8"]);
+    repo.run("clean --apply").exits(0).says("1 manifest to edit");
+}
+
+#[test]
+fn a_field_that_no_asset_has_is_reported() {
+    let repo = Repo::new();
+    let references = json!({"dependancies": "explicit", "drops": "soft", "variantOf": "variant"});
+    repo.config(&json!({"manifests": ["*.json"], "fields": {"references": references}}));
+    repo.put("a.json", r#"{"id": "a", "dependencies": ["b"], "drops": []}"#);
+    repo.finds(&["stale-reference config/graph.json>dependancies"]).gate().says("no asset has the field");
+}
+
+#[test]
+fn a_root_with_brackets_can_be_missing() {
+    Repo::with_graph("*a *[Rig]").config(&json!({"roots": ["a", "[Rig]"], "assets": [{"id": "a"}]})).gate().exits(1);
+}
+
+#[test]
+fn moving_the_manifests_hides_nothing() {
+    let repo = Repo::new();
+    repo.config(&json!({"roots": ["a"], "manifests": ["m/*"]}))
+        .put("m/a.json", r#"{"id": "a"}"#)
+        .commit()
+        .git("mv m content");
+    repo.config(&json!({"roots": ["a"], "manifests": ["content/*"]})).gate().exits(0).omits("loosens");
+    repo.run("why content/a.json").exits(0).says("a is a root");
+}

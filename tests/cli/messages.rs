@@ -50,3 +50,12 @@ fn names_cannot_steer_a_terminal_or_a_runner() {
         .omits("\n::error")
         .omits("##[");
 }
+
+#[test]
+fn the_command_that_stages_an_ignored_file_works() {
+    let repo = Repo::new();
+    repo.config(&serde_json::json!({"assets": [{"id": "a", "files": ["x.png"]}]})).put("config/x.png", "").commit();
+    repo.put(".gitignore", "*.png").git("rm --cached config/x.png");
+    repo.shell(repo.gate().exits(1).command("git add")).exits(0);
+    repo.gate().exits(0);
+}

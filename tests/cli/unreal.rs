@@ -248,3 +248,44 @@ fn the_config_lives_in_the_projects_own_folder() {
     repo.run("init --no-hooks").exits(0).says("Config/graph.json");
     repo.put("Config/graph.json", r#"{"roots": ["nothing"]}"#).finds(&["missing-root Config/graph.json>nothing"]);
 }
+
+#[test]
+fn a_map_is_guarded_under_its_bare_name() {
+    for (path, text) in [
+        ("Config/DefaultGame.ini", "ServerDefaultMap=Arena?listen"),
+        ("Config/DefaultGame.ini", "+MapsToCook=(FilePath=\"Content/Maps/Arena.umap\")"),
+        ("Source/A.cpp", "UGameplayStatics::OpenLevel(this, FName(TEXT(\"arena\")));"),
+        ("Source/A.cpp", "World->ServerTravel(\"/Game/Maps/Arena?listen\");"),
+    ] {
+        let repo = game();
+        repo.put(path, text).finds(&[]).package("Maps/Arena.umap", &[]).commit().remove("Content/Maps");
+        repo.finds(&[&format!("unstable-cleanup {path}>Content/Maps/Arena.umap")]);
+    }
+}
+
+#[test]
+fn scripts_relative_folders_and_package_names_in_the_config_keep_packages() {
+    let repo = game();
+    for name in ["UI/A", "Fx/B", "Fx/C", "Props/D", "E", "Spare"] {
+        repo.package(&format!("{name}.uasset"), &[]);
+    }
+    repo.put("Config/DefaultGame.ini", "+DirectoriesToAlwaysCook=(Path=\"UI\")");
+    repo.put("Content/Script/a.lua", "load('/Game/Fx/B.B')").put("Content/Data/a.json", r#"{"fx": "/Game/Fx/C"}"#);
+    repo.put("Config/graph.json", r#"{"roots": ["/Game/Props/**", "/Game/E.E"]}"#).finds(&[]);
+    assert_eq!(repo.unreachable(), ["Content/Spare.uasset"]);
+}
+
+#[test]
+fn code_under_if_0_is_a_comment() {
+    let load = |name| format!("LoadObject<UObject>(nullptr, TEXT(\"/Game/{name}\"));");
+    let code = format!("#if 0 // old\n#ifdef A\n#endif\n{}\n#else\n{}\n#endif\n", load("Old"), load("New"));
+    game().put("Source/A.cpp", code).finds(&["dangling Source/A.cpp>/Game/New"]);
+}
+
+#[test]
+fn a_plugins_content_cannot_stay_without_its_descriptor() {
+    let repo = game();
+    repo.put("Plugins/P/P.uplugin", "{}").put("Plugins/P/Content/A.uasset", NEWEST.bytes()).commit();
+    repo.remove("Plugins/P/P.uplugin").finds(&["missing-root Plugins/P/Content/A.uasset>Plugins/P/"]);
+    repo.remove("Plugins").finds(&[]);
+}

@@ -25,7 +25,7 @@ fn a_teammates_fault_blocks_neither_my_commit_nor_my_merge() {
     repo.try_git("merge --no-edit theirs").exits(0).says("1 inherited");
     repo.git("reset -q --hard HEAD^");
     repo.git("merge --no-commit theirs");
-    repo.try_git("commit -m merge").exits(0).says("the merge's parents");
+    repo.try_git("commit -m merge").exits(0).says("what is merged in");
 }
 
 #[test]
@@ -163,4 +163,44 @@ fn moving_a_file_keeps_its_faults_inherited_and_accepted() {
     repo.run("update").exits(0);
     assert!(repo.read("out/accepted.json").contains("new/other.tscn"));
     repo.commit().run("check").exits(0);
+}
+
+#[test]
+fn an_accepted_fault_is_new_once_the_game_reaches_it() {
+    let repo = Repo::with_graph("*a dead>ghost");
+    repo.run("accept").exits(0);
+    repo.commit().graph("*a>dead dead>ghost").finds(&["dangling dead>ghost"]);
+    repo.run("accept --baseline HEAD").exits(0);
+    repo.finds(&[]).commit().graph("*a>dead dead>ghost b").finds(&[]);
+}
+
+#[test]
+fn a_new_id_keeps_an_assets_old_faults_old() {
+    let repo = Repo::with_graph("*r>a a>b,ghost b>a");
+    repo.graph("*r>a2 a2>b,ghost b>a2").finds(&[]);
+    repo.graph("*r>a,c a>b,ghost b>a c>b,ghost").finds(&["dangling c>ghost"]);
+    repo.graph("*r>a2 a2>ghost b").finds(&["dangling a2>ghost"]);
+    repo.graph("*r>a a>b,ghost b>a").run("accept").exits(0);
+    repo.commit().graph("*r>a2 a2>b,ghost b>a2").run("update").exits(0);
+    repo.commit().run("check").exits(0);
+}
+
+#[test]
+fn a_teammates_fault_passes_in_a_squash_and_a_cherry_pick() {
+    for command in ["merge --squash theirs", "cherry-pick theirs"] {
+        let repo = Repo::with_graph("*a");
+        repo.git("checkout -qb theirs");
+        repo.graph("*a b>ghost").put("notes", "theirs").commit().git("checkout -q main");
+        repo.put("notes", "mine").commit().try_git(command).exits(1);
+        repo.put("notes", "both").finds(&[]).graph("*a>mine b>ghost").finds(&["dangling a>mine"]);
+    }
+}
+
+#[test]
+fn update_keeps_the_entries_that_a_broken_file_hides() {
+    let repo = Repo::new();
+    repo.config(&serde_json::json!({"manifests": ["a.json"]})).put("a.json", r#"{"id": "a", "refs": ["ghost"]}"#);
+    repo.run("accept --reason later").exits(0);
+    repo.commit().put("a.json", "{,}").run("update").exits(0);
+    assert!(repo.read("out/accepted.json").contains("later"));
 }

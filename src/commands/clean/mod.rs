@@ -88,7 +88,7 @@ fn make_plan(
     subject.require_judgeable(&graph, loader.repo)?;
     let reading = Reading { loader, subject, graph: &graph };
     for graph in [&graph].into_iter().chain(&on_disk) {
-        Reading { graph, ..reading }.require_known_reach(|_| true)?;
+        Reading { graph, ..reading }.require_known_reach(|_| true, |fault| fault.blurs_reach)?;
     }
     let (plan, chosen, spared) =
         Plan::new(loader, &graph, on_disk.as_ref(), others, unused::filter(&reading, &arguments.paths)?)?;

@@ -1,5 +1,6 @@
 //! `hook`: installs the gate into git, beside whatever is there.
 
+mod earlier;
 mod managers;
 
 use std::io::Write;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use clap::Subcommand;
+use sha2::{Digest, Sha256};
 
 use super::arguments::{Shared, Source};
 use super::{Exit, check};
@@ -16,6 +18,7 @@ use crate::snapshot::{Repo, replace_file};
 
 const SCRIPT: &str = include_str!("../../../hooks/pre-commit");
 const MARK: &str = "# Installed by assetgate";
+const STAMP: &str = "# Checksum of the above: ";
 const NAMES: [&str; 2] = ["pre-commit", "pre-merge-commit"];
 
 #[derive(Subcommand)]
@@ -40,10 +43,6 @@ pub fn run(repo: &Repo, shared: &Shared, action: &Action, out: &mut dyn Write) -
         }
     }
     Ok(Exit::Passed)
-}
-
-fn earlier(hook: &Path) -> PathBuf {
-    hook.with_added_extension("before-assetgate")
 }
 
 fn is_ours(hook: &Path) -> bool {
@@ -74,29 +73,42 @@ pub fn install(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> 
     }
     let hooks = NAMES.map(|name| folder.join(name));
     let is_foreign = |hook: &Path| is_present(hook) && !is_ours(hook);
-    if let Some(hook) = hooks.iter().find(|hook| is_foreign(hook) && is_present(&earlier(hook))) {
+    if let Some(hook) = hooks.iter().find(|hook| is_foreign(hook) && is_present(&earlier::path(hook))) {
         bail!(
             "{} and {} are both someone else's hooks.\nMerge or remove one, then try again.",
             hook.display(),
-            earlier(hook).display()
+            earlier::path(hook).display()
         );
     }
     let program = std::env::current_exe()?.to_string_lossy().replace('\\', "/");
-    for hook in &hooks {
+    let call_of_earlier = |hook: &PathBuf| {
+        let script = std::fs::read(if is_foreign(hook) { hook.clone() } else { earlier::path(hook) });
+        earlier::call(&script.unwrap_or_default()).with_context(|| {
+            format!(
+                "{} acts on its own file name, so it cannot be set aside.\n\
+                 Make it run `assetgate hook run{arguments}`, and fail when that does.",
+                hook.display()
+            )
+        })
+    };
+    let calls: Vec<String> = hooks.iter().map(call_of_earlier).collect::<Result<_>>()?;
+    for (hook, call) in hooks.iter().zip(calls) {
+        keep_edits(hook, out)?;
         if is_foreign(hook) {
-            std::fs::rename(hook, earlier(hook)).with_context(|| format!("{} cannot be set aside", hook.display()))?;
+            std::fs::rename(hook, earlier::path(hook))
+                .with_context(|| format!("{} cannot be set aside", hook.display()))?;
             writeln!(
                 out,
                 "Kept your hook as {}; it still runs, before the gate.",
-                escape::terminal(&earlier(hook).to_string_lossy())
+                escape::terminal(&earlier::path(hook).to_string_lossy())
             )?;
         }
         let script = SCRIPT
             .replace("\r\n", "\n")
             .replacen("--baseline HEAD", &format!("--baseline HEAD{arguments}"), 1)
-            .replacen("\"$earlier\" \"$@\"", &call_of_earlier(hook), 1)
+            .replacen("\"$earlier\" \"$@\"", &call, 1)
             .replacen("\nassetgate=assetgate", &format!("\nassetgate={}", escape::shell(program.as_bytes())), 1);
-        write_script(hook, &script)?;
+        write_script(hook, &stamped(&script))?;
     }
     Ok(writeln!(
         out,
@@ -106,18 +118,26 @@ pub fn install(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> 
     )?)
 }
 
-/// A shell script that acts on its own file name is run under the name that it had.
-fn call_of_earlier(hook: &Path) -> String {
-    let script = std::fs::read(earlier(hook)).unwrap_or_default();
-    let shebang = script.lines().next().and_then(|line| line.strip_prefix(b"#!")?.to_str().ok()).unwrap_or_default();
-    let is_shell = shebang.split([' ', '/']).any(|word| ["sh", "bash", "dash"].contains(&word));
-    match is_shell
-        && (script.contains_str("basename") || script.contains_str("${0##"))
-        && !script.contains_str("BASH_SOURCE")
-    {
-        true => format!("{} -c '. \"$0.before-assetgate\"' \"$0\" \"$@\"", shebang.trim()),
-        false => "\"$earlier\" \"$@\"".into(),
+fn stamped(script: &str) -> String {
+    format!("{script}{STAMP}{}\n", hex::encode(&Sha256::digest(script)[..8]))
+}
+
+/// Lines that someone added to our hook must outlast it.
+fn keep_edits(hook: &Path, out: &mut dyn Write) -> Result<()> {
+    let script = String::from_utf8_lossy(&std::fs::read(hook).unwrap_or_default()).replace("\r\n", "\n");
+    let is_untouched =
+        script.split_once(STAMP).map_or(script == SCRIPT.replace("\r\n", "\n"), |(body, _)| stamped(body) == script);
+    if is_ours(hook) && !is_untouched {
+        let copy = hook.with_added_extension(format!("edited-{}", hex::encode(&Sha256::digest(&script)[..3])));
+        std::fs::copy(hook, &copy).with_context(|| format!("{} cannot be written", copy.display()))?;
+
+        writeln!(
+            out,
+            "The hook had been edited, so a copy is kept as {}. It no longer runs.",
+            escape::terminal(&copy.to_string_lossy())
+        )?;
     }
+    Ok(())
 }
 
 fn write_script(path: &Path, script: &str) -> Result<()> {
@@ -131,8 +151,12 @@ fn uninstall(repo: &Repo, out: &mut dyn Write) -> Result<()> {
     let folder = repo.hooks_folder()?;
     let mut removed = managers::uninstall(&folder)?;
     for hook in NAMES.map(|name| folder.join(name)).iter().filter(|hook| is_ours(hook)) {
-        let result =
-            if is_present(&earlier(hook)) { std::fs::rename(earlier(hook), hook) } else { std::fs::remove_file(hook) };
+        keep_edits(hook, out)?;
+        let result = if is_present(&earlier::path(hook)) {
+            std::fs::rename(earlier::path(hook), hook)
+        } else {
+            std::fs::remove_file(hook)
+        };
         result.with_context(|| format!("{} cannot be removed", hook.display()))?;
         removed = true;
     }

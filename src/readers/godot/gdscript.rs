@@ -172,8 +172,6 @@ impl<'a> Script<'a> {
             (_, Mark(b'@'), _) => return None,
             (_, Mark(b'{' | b','), Mark(b'=')) if self.token(at + 2) != Mark(b'=') => return None,
             (_, Word(b"extends"), _) => Tag::BaseClass,
-            (Mark(b'-'), Mark(b'>'), _) | (_, Word(b"is" | b"as"), _) => Tag::TypeName,
-            (Word(_), Mark(b':'), End | Mark(b'=' | b',' | b')')) => Tag::TypeName,
             _ => Tag::Identifier,
         })
     }

@@ -27,8 +27,8 @@ static PRELOAD_IN_3: Kind = Kind::hard("preload", Fatal);
 static PRELOAD_SCRIPT: Kind = Kind::hard("preload", Carries);
 static PRELOAD_RESOURCE: Kind = Kind::hard("preload", Risky);
 static CLASS: Kind = Kind::hard("class", Carries);
-static CLASS_IN_3: Kind = Kind::hard("class", Never);
-static TYPE_IN_3: Kind = Kind::hard("class", Fatal);
+/// Godot 3 loads a class to parse any use of its name.
+static CLASS_IN_3: Kind = Kind::hard("class", Fatal);
 /// A name in lower case is nearly always an inherited member, and not worth a look for unstaged classes.
 static PLAIN_NAME: Kind = Kind::new("class", Strength::Mention);
 static AUTOLOAD_USE: Kind = Kind::hard("autoload", Never);
@@ -70,7 +70,7 @@ impl Resolver<'_, '_> {
         let (flags, state) = (self.flags(file), self.linker.file(file));
         let may_hold_uids = flags.intersects(Flags::SIDECAR | Flags::RESOURCE)
             && !flags.intersects(Flags::IMPORTED | Flags::HAS_UID_FILE);
-        let is_absent = || self.linker.has_note(file, Note::NotInLfsStore) || self.linker.has_note(file, Note::Absent);
+        let is_absent = || self.linker.is_absent(file);
         self.profiles[state.project as usize].hides_uids |=
             state.role.intersects(Role::OPAQUE) || may_hold_uids && is_absent();
         self.profiles[state.project as usize].has_content |=
@@ -173,7 +173,7 @@ impl Resolver<'_, '_> {
             Tag::Literal => self.literal(origin, fact.name, &LITERAL),
             Tag::Listed => self.literal(origin, fact.name, &LISTED),
             Tag::Stray => self.stray(origin, fact.name),
-            Tag::Identifier | Tag::TypeName | Tag::BaseClass => self.identifier(origin, fact.name, tag),
+            Tag::Identifier | Tag::BaseClass => self.identifier(origin, fact.name, tag),
             Tag::ExportFilter => {
                 let (root, filter) = (self.root(origin), self.linker.text(fact.name).to_ascii_lowercase());
                 let mut targets = self.linker.beneath(root);
@@ -268,7 +268,6 @@ impl Resolver<'_, '_> {
     fn identifier(&mut self, origin: Origin, name: Name, tag: Tag) {
         let kind = match (tag, self.profile(origin).is_3) {
             (Tag::BaseClass, _) => &EXTENDS,
-            (Tag::TypeName, true) => &TYPE_IN_3,
             (_, true) => &CLASS_IN_3,
             (_, false) => &CLASS,
         };

@@ -58,9 +58,8 @@ tags! {
         Class,
         /// `name` is a constant, class or enum that scripts inherit; `extra` is a constant's text.
         Member,
-        /// In these three, `name` is an identifier.
+        /// In these two, `name` is an identifier.
         Identifier,
-        TypeName,
         BaseClass,
         /// In `project.godot`: the project is for Godot 3.
         Version3,

@@ -19,6 +19,11 @@ pub static MANIFEST: Format = Format::new("manifest", |bytes, out| {
     read.inspect_err(|_| salvage(bytes, facts))
 });
 
+pub static EXCLUDED: Format = Format::new("excluded-manifest", |bytes, out| {
+    salvage(bytes, &mut out.facts);
+    Ok(())
+});
+
 /// A broken manifest can stay in the repository for a while, and what it names must not be deleted meanwhile.
 fn salvage(bytes: &[u8], facts: &mut Facts) {
     for (line, text) in (1..).zip(bytes.lines()) {
@@ -57,6 +62,8 @@ pub(super) struct Document<'a> {
     pub groups: Vec<(Option<Value<'a>>, Vec<Declaration<'a>>)>,
     roots: Option<Value<'a>>,
     links: Option<Value<'a>>,
+    /// The top of a manifest that may hold the studio's own data beside its assets.
+    top: Members<'a>,
 }
 
 fn group(holder: Value<'_>) -> (Option<Value<'_>>, Vec<Declaration<'_>>) {
@@ -69,7 +76,7 @@ impl<'a> Document<'a> {
     pub fn of_config(top: Value<'a>) -> Self {
         let members = top.members();
         let [assets, roots, links] = ["assets", "roots", "links"].map(|key| json::member(&members, key));
-        Self { groups: assets.into_iter().map(group).collect(), roots, links }
+        Self { groups: assets.into_iter().map(group).collect(), roots, links, top: Members::new() }
     }
 
     pub fn of_manifest(top: Value<'a>, fields: &Fields) -> Result<Self, Malformed> {
@@ -102,14 +109,17 @@ impl<'a> Document<'a> {
             );
             return Err(Malformed::at(1, message));
         }
-        Ok(Self { groups: holders.into_iter().map(group).collect(), roots, links: None })
+        Ok(Self { groups: holders.into_iter().map(group).collect(), roots, links: None, top: members })
     }
+}
+
+fn is_number(value: Value) -> bool {
+    value.0.starts_with(|first: char| first.is_ascii_digit() || first == '-')
 }
 
 /// Ids may be numbers, as in tables exported from a spreadsheet.
 fn name_in(value: Value<'_>) -> Option<Cow<'_, str>> {
-    let is_number = value.0.starts_with(|first: char| first.is_ascii_digit() || first == '-');
-    if is_number { Some(value.0.into()) } else { value.as_str() }
+    if is_number(value) { Some(value.0.into()) } else { value.as_str() }
 }
 
 impl<'a> Declaration<'a> {
@@ -146,9 +156,12 @@ impl Walk<'_> {
             let [from, to] = ["from", "to"].map(|end| link.get(end).and_then(Value::as_str).unwrap_or_default());
             self.push(Tag::Link, link, &from, &to);
         }
+        let holders = document.groups.iter().filter_map(|(holder, _)| *holder).chain(document.roots);
+        let understood = holders.map(|value| value.0.as_ptr()).collect();
+        let outer = self.tokens(Tag::OuterToken, &document.top, understood, false);
         // One bad asset does not hide the others.
         let results = document.groups.iter().flat_map(|(_, assets)| assets).map(|asset| self.asset(asset));
-        results.fold(Ok(()), Result::and)
+        results.fold(outer, Result::and)
     }
 
     fn asset(&mut self, declaration: &Declaration) -> Result<(), Malformed> {
@@ -168,6 +181,7 @@ impl Walk<'_> {
             };
             for value in json::select_in(&members, path) {
                 self.names(tag, value, path, &mut understood)?;
+                self.facts.add(Tag::Field, 0, path.as_bytes(), b"");
             }
         }
         if let Some(files) = json::member(&members, "files") {
@@ -175,8 +189,7 @@ impl Walk<'_> {
         }
         understood
             .extend(json::member(&members, "type").filter(|kind| kind.as_str().is_some()).map(|kind| kind.0.as_ptr()));
-        understood.sort_unstable();
-        self.tokens(&members, &understood)
+        self.tokens(Tag::Token, &members, understood, is_number(id_value))
     }
 
     /// Takes one name or a list of them. Null and a lone empty string mean none.
@@ -194,8 +207,15 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Any other string may be an id under a misspelt key.
-    fn tokens(&mut self, members: &Members, understood: &[*const u8]) -> Result<(), Malformed> {
+    /// Any other string may be an id under a misspelt key, and so may a number where ids are numbers.
+    fn tokens(
+        &mut self,
+        tag: Tag,
+        members: &Members,
+        mut understood: Vec<*const u8>,
+        with_numbers: bool,
+    ) -> Result<(), Malformed> {
+        understood.sort_unstable();
         let mut pending: Vec<(Value, usize)> = members.iter().rev().map(|(_, value)| (*value, 1)).collect();
         while let Some((value, depth)) = pending.pop() {
             if understood.binary_search(&value.0.as_ptr()).is_ok() {
@@ -206,12 +226,12 @@ impl Walk<'_> {
                     self.error(value, &format!("the data is nested more than {DEPTH_LIMIT} levels deep. Flatten it."))
                 );
             }
-            if let Some(token) = value.as_str() {
-                self.push(Tag::Token, value, &token, "");
+            if let Some(token) = if with_numbers { name_in(value) } else { value.as_str() } {
+                self.push(tag, value, &token, "");
             }
             let members = value.members();
             for (key, child) in &members {
-                self.push(Tag::Token, *child, key, "");
+                self.push(tag, *child, key, "");
             }
             let children = value.items().into_iter().chain(members.iter().map(|(_, child)| *child));
             pending.extend(children.rev().map(|child| (child, depth + 1)));

@@ -1,11 +1,13 @@
 //! Assets that a studio declares in JSON, and the config's own roots and links.
 
+mod directives;
 mod edit;
 mod extract;
 mod link;
+mod strays;
 
 pub use edit::without_assets;
-pub use extract::{CONFIG, MANIFEST};
+pub use extract::{CONFIG, EXCLUDED, MANIFEST};
 pub(super) use link::link;
 
 use crate::store::{Fact, Name, tags};
@@ -25,7 +27,11 @@ tags! {
         OwnedFile,
         /// A string in a field of the studio's own.
         Token,
-        /// Any string in a manifest that could not be read whole.
+        /// A string outside every asset.
+        OuterToken,
+        /// A path under `fields.references` at which some asset has a value.
+        Field,
+        /// Any string in a manifest that is excluded, or could not be read whole.
         Salvaged,
     }
 }

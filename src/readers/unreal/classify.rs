@@ -14,6 +14,8 @@ bitflags::bitflags! {
         const ROOT = 1 << 1;
         /// One actor or object of a World Partition map.
         const EXTERNAL = 1 << 2;
+        /// A script or a table that only the game's own code reads.
+        const DATA = 1 << 3;
     }
 }
 
@@ -74,6 +76,11 @@ pub fn classify(project: &Project, path: &[u8]) -> Option<Class> {
         // The editor's own settings hold stale paths from the project's template.
         "ini" if is("Config") && !name.starts_with(b"DefaultEditor") => root(&settings::INI),
         "cpp" | "h" | "hpp" | "inl" if is("Source") && !rest.contains_str("ThirdParty/") => root(&settings::CODE),
+        "lua" | "as" | "ts" | "js" | "py" | "json" | "csv" | "xml" | "ini"
+            if is("Content") || is("Script") || is("TypeScript") =>
+        {
+            Some(Class { format: Some(&settings::DATA), flags: Flags::DATA.bits(), ..Class::default() })
+        }
         _ => None,
     }
 }

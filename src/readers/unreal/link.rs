@@ -13,6 +13,8 @@ use crate::store::{Fact, FileId, Name, Project, ProjectId};
 
 /// A package's name stays when only the letter case of its path changes.
 const PACKAGE: Space = Space::IDENTITY;
+/// Maps by their bare names.
+const MAP: Space = Space(15);
 const MOST_REDIRECTS: usize = 8;
 
 static IMPORT: Kind = Kind::hard("import", Fatal);
@@ -25,6 +27,9 @@ static EDITOR_SOFT: Kind = Kind::new("editor-soft", Strength::Soft);
 static LOAD: Kind = Kind::new("load", Strength::Soft);
 static SCANNED: Kind = Kind::new("scanned-folder", Strength::Soft);
 static LITERAL: Kind = Kind::new("literal", Strength::Mention);
+static MAP_NAME: Kind = Kind::new("map-name", Strength::Mention);
+/// Only some machines may have the file's content, so the reports leave these out.
+static LISTED: Kind = Kind::new("listed", Strength::Guess).unreported();
 static FOLDER: Kind = Kind::new("folder", Strength::Guess);
 static LOCALISED: Kind = Kind::new("localised", Strength::Guess);
 
@@ -73,11 +78,17 @@ impl<'a> Unreal<'_, 'a> {
         traits.set(Traits::FORWARDER, is_redirector);
         // Code counts as an asset only where it names one.
         traits.set(Traits::INCIDENTAL, !flags.contains(Flags::PACKAGE) && facts.is_empty());
+        if flags.contains(Flags::DATA) {
+            traits = Traits::KEPT | Traits::INCIDENTAL;
+        }
         let asset = self.linker.add_file(file, traits);
         let origin = self.linker.origin(file)?;
         if flags.contains(Flags::PACKAGE) {
             self.linker.claim(PACKAGE.of(state.alias), origin, "package name");
             self.packages.push((name, asset));
+            if flags.contains(Flags::ROOT) {
+                self.linker.define(MAP.of(self.linker.find(paths::file_name(name))), asset);
+            }
         } else {
             self.redirects.extend(
                 facts
@@ -147,6 +158,8 @@ impl<'a> Unreal<'_, 'a> {
             Tag::EditorSoft => &EDITOR_SOFT,
             Tag::Load => &LOAD,
             Tag::Literal => &LITERAL,
+            Tag::Listed => &LISTED,
+            Tag::Map => return self.linker.refer_to(origin, MAP.of(fact.name), &MAP_NAME, Excuse::None),
             Tag::Folder => return self.refer_beneath(origin, fact, &SCANNED),
             _ => return,
         };
@@ -165,12 +178,12 @@ impl<'a> Unreal<'_, 'a> {
             }
             None => {
                 // A whole mount would keep everything.
-                if tag == Tag::Literal
+                if matches!(tag, Tag::Literal | Tag::Listed)
                     && self.linker.text(fact.name)[1..]
                         .split_once_str("/")
                         .is_some_and(|(_, rest)| !rest.starts_with(&[WILDCARD]))
                 {
-                    self.refer_beneath(origin, fact, &FOLDER);
+                    self.refer_beneath(origin, fact, if tag == Tag::Listed { kind } else { &FOLDER });
                 }
                 self.miss(origin, fact, kind);
             }

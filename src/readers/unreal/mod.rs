@@ -28,6 +28,10 @@ tags! {
         Load,
         /// Any other literal, which may name a package or a folder.
         Literal,
+        /// A package or a folder that a script or a data file names.
+        Listed,
+        /// `name` is a map's bare name, in lower case.
+        Map,
         /// A folder that the engine scans or cooks.
         Folder,
         /// `name` is now called `extra`, both in lower case.
@@ -39,7 +43,7 @@ tags! {
 
 /// Engine names are compared without regard to case.
 fn package_name(path: &[u8]) -> Option<(BString, &[u8])> {
-    let name = path.split(|byte| b".:'".contains(byte)).next()?.trim_end_with(|end| end == '/');
+    let name = path.split(|byte| b".:'?".contains(byte)).next()?.trim_end_with(|end| end == '/');
     // Code has no package on disk.
     (name.starts_with(b"/") && name.len() > 1 && !name.starts_with(b"/Script/"))
         .then(|| (name.to_lowercase().into(), name))
@@ -63,7 +67,7 @@ impl Reader for Unreal {
     }
 
     fn formats(&self) -> Vec<&'static Format> {
-        vec![&package::PACKAGE, &settings::INI, &settings::CODE]
+        vec![&package::PACKAGE, &settings::INI, &settings::CODE, &settings::DATA]
     }
 
     fn marker(&self, path: &[u8], _: &Config) -> Option<&'static Format> {

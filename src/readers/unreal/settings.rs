@@ -1,10 +1,12 @@
-//! Package names in ini files and in C++.
+//! Package names in ini files, C++, scripts and data.
 
 use bstr::ByteSlice;
 
 use super::{Tag, add};
+use crate::paths;
 use crate::readers::matching::WILDCARD;
 use crate::readers::{Format, code};
+use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{conflict_markers, last_word};
 
@@ -27,11 +29,33 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
         match last_word(key.trim_ascii_end()) {
             b"PackageRedirects" => add_redirect(&mut out.facts, value),
             key if key.ends_with(b"Redirects") || key == b"DirectoriesToNeverCook" => {}
+            b"DirectoriesToAlwaysCook" if !only_value(value).starts_with(b"/") => {
+                // Older editors write the folder from `Content/`.
+                add(&mut out.facts, Tag::Folder, number, &[b"/Game/", only_value(value)].concat())
+            }
+            b"GameDefaultMap" | b"ServerDefaultMap" | b"TransitionMap" | b"MapsToCook"
+                if !only_value(value).starts_with(b"/") =>
+            {
+                add_map(&mut out.facts, number, only_value(value))
+            }
             key => paths_in(value).for_each(|(field, path)| add(&mut out.facts, tag_of(key, field), number, path)),
         }
     }
     conflict_markers(text.as_bytes())
 });
+
+/// A plain value, or that of a struct with one field, as in `(Path="UI")`.
+fn only_value(value: &[u8]) -> &[u8] {
+    let value = value.trim_ascii();
+    let field = value.strip_prefix(b"(").and_then(|fields| fields.split_once_str("="));
+    field.map_or(value, |(_, value)| value).trim_with(|edge| "\") ".contains(edge))
+}
+
+/// The engine finds a map by its bare name, and options can follow that.
+fn add_map(facts: &mut Facts, line: u32, written: &[u8]) {
+    let path = written.split_str("?").next().unwrap_or_default();
+    facts.add(Tag::Map, line, &paths::without_extension(paths::file_name(path)).to_lowercase(), b"");
+}
 
 fn tag_of(key: &[u8], field: &[u8]) -> Tag {
     match (key, field) {
@@ -102,7 +126,24 @@ pub static CODE: Format = Format::new("unreal-code", |bytes, out| {
         };
         if path.starts_with(b"/") {
             add(&mut out.facts, if is_load() { Tag::Load } else { Tag::Literal }, literal.line, &path);
+        } else if ["OpenLevel(", "ServerTravel(", "ClientTravel(", "LoadStreamLevel("]
+            .iter()
+            .any(|call| literal.statement().contains_str(call))
+        {
+            add_map(&mut out.facts, literal.line, &path);
         }
     });
     conflict_markers(source.as_bytes())
 });
+
+/// Scripts of plug-in languages, and data that code reads.
+pub static DATA: Format = Format {
+    lfs: LfsPolicy::Optional,
+    limit: Some(16 << 20),
+    ..Format::new("unreal-data", |bytes, out| {
+        for (line, number) in decoded(bytes).as_bytes().lines().zip(1..) {
+            paths_in(line).for_each(|(_, path)| add(&mut out.facts, Tag::Listed, number, &code::with_wildcards(path)));
+        }
+        Ok(())
+    })
+};
