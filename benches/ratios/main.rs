@@ -14,9 +14,21 @@ use generate::Engine;
 const ASSETGATE: &str = env!("CARGO_BIN_EXE_assetgate");
 const HOOK: &[&str] = &[ASSETGATE, "check", "--baseline", "HEAD", "--warn", "unread"];
 const STATUS: &[&str] = &["git", "status", "--porcelain"];
-const EDITED: [&str; 4] = ["*.prefab", "*.tscn", "*.asset.json", "*.ini"];
-const SEARCHED: [&str; 10] =
-    ["*.meta", "*.prefab", "*.unity", "*.asset", "*.mat", "*.cs", "*.tscn", "*.tres", "*.gd", "*.import"];
+const EDITED: [&str; 4] = ["*.prefab", "*.tscn", "*.asset.json", "*.uasset"];
+const SEARCHED: [&str; 12] = [
+    "*.meta",
+    "*.prefab",
+    "*.unity",
+    "*.asset",
+    "*.mat",
+    "*.cs",
+    "*.tscn",
+    "*.tres",
+    "*.gd",
+    "*.import",
+    "*.uasset",
+    "*.asset.json",
+];
 
 #[derive(Parser)]
 struct Arguments {
@@ -183,7 +195,7 @@ fn main() -> Result<()> {
         bench.commit().and_then(|()| bench.stage_edits(&files, &mut rng))
     })?;
     bench.commit()?;
-    let asset = files.first().context("the repository has no scene, prefab or manifest")?;
+    let asset = files.first().context("the repository has no scene, prefab, package or manifest")?;
     let page = scratch.path().join("report.html");
     let warm = [ASSETGATE, "check", "--warn", "unread"];
     for command in [
