@@ -25,20 +25,25 @@ pub fn folders_above(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
 
 /// Resolves `.`, `..` and doubled slashes. A result that leaves the root starts with `../`.
 pub fn join(folder: &[u8], relative: &[u8]) -> BString {
-    let mut kept: Vec<&[u8]> = Vec::new();
-    for segment in folder.split_str("/").chain(relative.split_str("/")) {
+    let mut path = Vec::with_capacity(folder.len() + relative.len() + 2);
+    for segment in [folder, relative].into_iter().flat_map(|part| part.split(|byte| *byte == b'/')) {
         match segment {
             b"" | b"." => {}
-            b".." if kept.last().is_some_and(|last| *last != b"..") => drop(kept.pop()),
-            _ => kept.push(segment),
+            b".." if !path.is_empty() && file_name(&path) != b".." => {
+                path.truncate(self::folder(&path).len().saturating_sub(1))
+            }
+            _ => {
+                path.extend((!path.is_empty()).then_some(b'/'));
+                path.extend_from_slice(segment);
+            }
         }
     }
-    bstr::join("/", kept).into()
+    path.into()
 }
 
 /// A path as a person typed it, on any system.
 pub fn typed(folder: &[u8], text: &[u8]) -> BString {
-    join(folder, &text.replace("\\", "/"))
+    if text.contains(&b'\\') { join(folder, &text.replace("\\", "/")) } else { join(folder, text) }
 }
 
 pub fn leaves_root(path: &[u8]) -> bool {

@@ -100,9 +100,13 @@ pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Op
     let allowed = (typed.chars().count() / 3).clamp(1, 3);
     // A bound on the cost, which grows with the square of the length.
     let comparable = |candidate: &&str| typed.len() < 300 && candidate.len().abs_diff(typed.len()) <= allowed;
-    let scored = candidates
-        .filter(comparable)
-        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate));
+    // Ids often start alike, and what they share adds nothing to the distance.
+    let distance = |candidate: String| {
+        let shared = typed
+            .floor_char_boundary(typed.bytes().zip(candidate.bytes()).take_while(|(one, other)| one == other).count());
+        strsim::osa_distance(&typed[shared..], &candidate[shared..])
+    };
+    let scored = candidates.filter(comparable).map(|candidate| (distance(candidate.to_lowercase()), candidate));
     scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate)
 }
 

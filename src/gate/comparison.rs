@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::reports::{COMMITTED_DIGEST, Reports};
 use super::{Digest, Ledger, Outcome, Subject, Verdict};
 use crate::config::{self, Levels};
-use crate::graph::{Excuse, Graph, Missing, Strength};
+use crate::graph::{Excuse, Graph, Looping, Missing, Strength};
 use crate::load::Loader;
 use crate::readers::{self, ENGINES, Survey};
 use crate::rules::{Case, Past};
@@ -197,8 +197,13 @@ impl Comparison {
             }
         }
         let store = &loader.store;
-        let mut graphs: Vec<Graph> =
-            distinct.into_par_iter().map(|inventory| readers::link(store, inventory)).collect();
+        let link = |inventory| {
+            let graph = readers::link(store, inventory);
+            // Later, the rules and the digest would wait for each other to find these.
+            graph.components(Looping::Fatal);
+            graph
+        };
+        let mut graphs: Vec<Graph> = distinct.into_par_iter().map(link).collect();
         let mut survey = Survey { repo: loader.repo, graphs: &mut graphs, cache_folder: loader.cache_folder() };
         ENGINES.iter().for_each(|reader| reader.survey(&mut survey));
         graphs

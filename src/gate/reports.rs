@@ -176,7 +176,7 @@ impl<'g> Reports<'g> {
         let fatal =
             || graph.references.iter().filter(|edge| edge.kind.looping == Looping::Fatal && graph.is_judged(edge.from));
         let is_on_loop = |edge: &&Reference| graph.components(Looping::Fatal).is_on_loop(edge);
-        if !fatal().any(|edge| is_on_loop(&edge)) {
+        if !graph.components(Looping::Fatal).has_loop || !fatal().any(|edge| is_on_loop(&edge)) {
             return (Vec::new(), false);
         }
         let mut ranks = vec![NONE; graph.assets.len()];

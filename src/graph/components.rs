@@ -4,25 +4,24 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::{Adjacency, AssetId, Graph, Looping, NONE, Reference};
+use super::{AssetId, Graph, Looping, NONE, Reference};
 
 pub struct Components {
     /// The weakest kind of reference that counts.
     least: Looping,
     /// Each asset's component, named after one of its members.
     of: Vec<u32>,
+    /// False for most graphs, which spares a look at each reference.
+    pub has_loop: bool,
 }
 
 impl Components {
     /// Tarjan's search, with its stack on the heap.
     pub(super) fn new(graph: &Graph, least: Looping) -> Self {
-        let counted = graph.references.iter().filter(|reference| reference.kind.looping >= least);
-        let targets =
-            Adjacency::from_pairs(graph.assets.len(), counted.map(|reference| (reference.from, reference.to)));
         let mut of = vec![NONE; graph.assets.len()];
         // The earliest visit that each open asset leads back to; 0 before its own.
         let mut low = vec![0_u32; graph.assets.len()];
-        let (mut visits, mut open, mut path) = (0, Vec::new(), Vec::new());
+        let (mut visits, mut open, mut path, mut has_loop) = (0, Vec::new(), Vec::new(), false);
         for start in graph.asset_ids() {
             let mut entering = (low[start as usize] == 0).then_some(start);
             loop {
@@ -30,16 +29,19 @@ impl Components {
                     visits += 1;
                     low[asset as usize] = visits;
                     open.push(asset);
-                    path.push((asset, visits, targets.of(asset)));
+                    path.push((asset, visits, graph.outgoing.of(asset)));
                 }
                 let Some((asset, visit, remaining)) = path.last_mut() else { break };
-                if let Some(&target) = remaining.first() {
-                    if low[target as usize] == 0 {
+                if let Some(&position) = remaining.first() {
+                    let Reference { to: target, kind, .. } = graph.references[position as usize];
+                    let counts = kind.looping >= least;
+                    if counts && low[target as usize] == 0 {
                         // The edge stays, to be weighed when the search comes back.
                         entering = Some(target);
                         continue;
                     }
-                    if of[target as usize] == NONE {
+                    if counts && of[target as usize] == NONE {
+                        has_loop = true;
                         low[*asset as usize] = low[*asset as usize].min(low[target as usize]);
                     }
                     *remaining = &remaining[1..];
@@ -56,7 +58,7 @@ impl Components {
                 path.pop();
             }
         }
-        Self { least, of }
+        Self { least, of, has_loop }
     }
 
     pub fn of(&self, asset: AssetId) -> u32 {

@@ -1,7 +1,7 @@
 //! Which assets each name stands for.
 
 use super::AssetId;
-use crate::store::Name;
+use crate::store::{Name, ProjectId};
 
 /// Keeps apart names that may be spelt alike, such as a class and a shader. Readers number their own from 2.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub struct Symbol {
 
 struct Definition {
     asset: AssetId,
+    /// Kept here because resolving is bound by memory, and the asset lies elsewhere.
+    project: ProjectId,
     space: Space,
     /// The previous definition of the same name, plus one.
     previous: u32,
@@ -43,13 +45,13 @@ impl Definitions {
         Self { ids: vec![0; name_count], latest: vec![0; name_count], list: Vec::new() }
     }
 
-    pub fn define(&mut self, symbol: Symbol, asset: AssetId) {
+    pub fn define(&mut self, symbol: Symbol, asset: AssetId, project: ProjectId) {
         if symbol.space == Space::ID {
             self.ids[symbol.name.index()] = asset + 1;
         } else if symbol.name.is_some()
             && let Some(latest) = self.latest.get_mut(symbol.name.index())
         {
-            self.list.push(Definition { asset, space: symbol.space, previous: *latest });
+            self.list.push(Definition { asset, project, space: symbol.space, previous: *latest });
             *latest = self.list.len() as u32;
         }
     }
@@ -58,15 +60,26 @@ impl Definitions {
         self.ids.get(id.index())?.checked_sub(1)
     }
 
-    /// The definitions of a name in every project and space but that of ids, latest first.
-    pub fn all(&self, name: Name) -> impl Iterator<Item = (Space, AssetId)> {
+    /// Latest first.
+    fn of(&self, name: Name) -> impl Iterator<Item = &Definition> {
         let at = |link: u32| self.list.get(link.checked_sub(1)? as usize);
         let latest = self.latest.get(name.index()).and_then(|link| at(*link));
         std::iter::successors(latest, move |definition| at(definition.previous))
-            .map(|definition| (definition.space, definition.asset))
+    }
+
+    /// The assets with this name in any project, and in any space but that of ids.
+    pub fn all(&self, name: Name) -> impl Iterator<Item = AssetId> {
+        self.of(name).map(|definition| definition.asset)
     }
 
     pub fn owners(&self, symbol: Symbol) -> impl Iterator<Item = AssetId> {
-        self.all(symbol.name).filter(move |(space, _)| *space == symbol.space).map(|(_, asset)| asset)
+        self.homes(symbol).map(|(_, asset)| asset)
+    }
+
+    /// The owners, each with its project.
+    pub(super) fn homes(&self, symbol: Symbol) -> impl Iterator<Item = (ProjectId, AssetId)> {
+        self.of(symbol.name)
+            .filter(move |definition| definition.space == symbol.space)
+            .map(|definition| (definition.project, definition.asset))
     }
 }

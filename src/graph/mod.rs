@@ -94,9 +94,11 @@ impl<'a> Graph<'a> {
 
     /// The components in which a reference of this kind can lie on a loop that matters.
     pub fn components(&self, looping: Looping) -> &Components {
-        match looping {
-            Looping::Fatal => self.fatal_components.get_or_init(|| Components::new(self, Looping::Fatal)),
-            _ => self.loose_components.get_or_init(|| Components::new(self, Looping::Carries)),
+        let loose = self.loose_components.get_or_init(|| Components::new(self, Looping::Carries));
+        // A fatal loop is a loose one too.
+        match looping == Looping::Fatal && loose.has_loop {
+            true => self.fatal_components.get_or_init(|| Components::new(self, Looping::Fatal)),
+            false => loose,
         }
     }
 
@@ -178,13 +180,13 @@ impl<'a> Graph<'a> {
     }
 
     /// The asset that a referrer in `project` means by `symbol`.
+    #[inline]
     pub fn resolve(&self, symbol: Symbol, project: ProjectId) -> Option<AssetId> {
         if symbol.space == Space::ID {
             return self.definitions.with_id(symbol.name);
         }
-        let owners = self.definitions.owners(symbol).map(|owner| (self.asset(owner).project, owner));
         // A project's own asset wins over a package's, then the first in path order.
-        let visible = owners.filter(|(home, _)| self.sees(project, *home));
+        let visible = self.definitions.homes(symbol).filter(|(home, _)| self.sees(project, *home));
         visible.min_by_key(|(home, owner)| (*home != project, *owner)).map(|(_, owner)| owner)
     }
 
@@ -197,7 +199,7 @@ impl<'a> Graph<'a> {
         let name = self.store.names.find(text);
         let mut assets: Vec<AssetId> = match self.definitions.with_id(name) {
             Some(asset) => vec![asset],
-            None => self.definitions.all(name).map(|(_, owner)| owner).collect(),
+            None => self.definitions.all(name).collect(),
         };
         assets.sort_unstable();
         assets.dedup();

@@ -170,13 +170,11 @@ impl<'e> Explainer<'e> {
         if !is_wanted || has_moved || matches!(whereabouts, Whereabouts::Unstaged(..)) || !self.can_search() {
             return None;
         }
-        Some(match (near(self.graph, missing)?, whereabouts) {
-            (Near::Case(name), _) => format!("Did you mean {name}? It differs only in letter case."),
-            (Near::Similar(name), Whereabouts::Deleted(past, _)) if past.graph.with_id(name).is_none() => {
-                format!("Was it renamed to {name}?")
-            }
-            (Near::Similar(_), Whereabouts::Deleted(..)) => return None,
-            (Near::Similar(name), _) => format!("Did you mean {name}?"),
+        let before = if let Whereabouts::Deleted(past, _) = whereabouts { Some(past.graph) } else { None };
+        Some(match near(self.graph, missing, before)? {
+            Near::Case(name) => format!("Did you mean {name}? It differs only in letter case."),
+            Near::Similar(name) if before.is_some() => format!("Was it renamed to {name}?"),
+            Near::Similar(name) => format!("Did you mean {name}?"),
         })
     }
 

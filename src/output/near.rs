@@ -3,6 +3,7 @@
 use bstr::{BStr, ByteSlice};
 
 use crate::graph::{Graph, Missing, Space};
+use crate::store::File;
 use crate::{paths, text};
 
 pub enum Near<'g> {
@@ -11,30 +12,36 @@ pub enum Near<'g> {
     Similar(&'g BStr),
 }
 
-pub fn near<'g>(graph: &'g Graph, missing: &Missing) -> Option<Near<'g>> {
+/// `before` is the snapshot that still had the target. Only what is new since then can have taken its place.
+pub fn near<'g>(graph: &'g Graph, missing: &Missing, before: Option<&Graph>) -> Option<Near<'g>> {
+    let is_new = |name| before.is_none_or(|before| before.definitions.with_id(name).is_none());
     if missing.path.is_some() {
-        let project = graph.asset(missing.from).project;
-        let files = graph.inventory.files.iter().map(|file| (graph.text(file.path), graph.sees(project, file.project)));
-        return near_path(graph.text(missing.path), files);
+        return near_path(graph, missing, |file| is_new(file.path));
     }
-    let ids = graph.asset_ids().filter_map(|asset| graph.id(asset).to_str().ok());
+    let assets = graph.asset_ids().filter(|asset| is_new(graph.asset(*asset).id));
+    let ids = assets.filter_map(|asset| graph.id(asset).to_str().ok());
     let written = graph.text(missing.written).to_str_lossy();
     let id = (missing.wants[0].space == Space::ID).then(|| text::nearest(&written, ids)).flatten()?;
     Some(if id.to_lowercase() == written.to_lowercase() { Near::Case(id.into()) } else { Near::Similar(id.into()) })
 }
 
-/// `files` gives each path, and whether it lies in the referrer's project.
-fn near_path<'g>(wanted: &[u8], files: impl Iterator<Item = (&'g BStr, bool)> + Clone) -> Option<Near<'g>> {
-    let lower = wanted.to_lowercase();
-    let mut same_length =
-        files.clone().map(|(path, _)| path).filter(|path| path.len() == wanted.len() && **path != wanted);
-    if let Some(path) = same_length.find(|path| path.to_lowercase() == lower) {
+fn near_path<'g>(graph: &'g Graph, missing: &Missing, is_new: impl Fn(&File) -> bool) -> Option<Near<'g>> {
+    let (wanted, project) = (graph.text(missing.path), graph.asset(missing.from).project);
+    let (folder, name) = (paths::folder(wanted), paths::file_name(wanted));
+    let files = graph.inventory.files.iter().map(|file| (file, graph.text(file.path)));
+    let namesakes: Vec<_> = files.filter(|(file, path)| may_end_with(path, name) && is_new(file)).collect();
+    if let Some((_, path)) =
+        namesakes.iter().find(|(_, path)| *path != wanted && path.to_lowercase() == wanted.to_lowercase())
+    {
         return Some(Near::Case(path));
     }
-    let (folder, name) = (paths::folder(wanted), paths::file_name(wanted));
-    let own = files.filter(|(_, is_own)| *is_own).map(|(path, _)| path);
-    let namesake = own.clone().find(|path| paths::file_name(path).eq_ignore_ascii_case(name));
+    let is_namesake = |(file, path): &&(&File, &BStr)| {
+        graph.sees(project, file.project) && paths::file_name(path).eq_ignore_ascii_case(name)
+    };
     let neighbour = || {
+        let inside = graph.store.starting_with(&graph.inventory.files, folder).map(|file| graph.file(file));
+        let own =
+            inside.filter(|file| graph.sees(project, file.project) && is_new(file)).map(|file| graph.text(file.path));
         let neighbours = own
             .filter(|path| paths::folder(path) == folder && paths::Extension::of(path) == paths::Extension::of(wanted));
         let stems =
@@ -42,5 +49,11 @@ fn near_path<'g>(wanted: &[u8], files: impl Iterator<Item = (&'g BStr, bool)> + 
         let stem = text::nearest(&paths::without_extension(name).to_str_lossy(), stems.clone().map(|(stem, _)| stem))?;
         stems.clone().find(|(other, _)| *other == stem).map(|(_, path)| path)
     };
-    namesake.or_else(neighbour).map(Near::Similar)
+    namesakes.iter().find(is_namesake).map(|(_, path)| *path).or_else(neighbour).map(Near::Similar)
+}
+
+/// A quick test in any letter case, which lets all letters beyond ASCII pass.
+fn may_end_with(path: &[u8], name: &[u8]) -> bool {
+    let may_match = |(one, other): (&u8, &u8)| one.eq_ignore_ascii_case(other) || !one.is_ascii() && !other.is_ascii();
+    path.len() >= name.len() && path.iter().rev().zip(name.iter().rev()).all(may_match)
 }

@@ -147,7 +147,7 @@ impl<'a> Linker<'a> {
     }
 
     pub fn define(&mut self, symbol: Symbol, asset: AssetId) {
-        self.graph.definitions.define(symbol, asset);
+        self.graph.definitions.define(symbol, asset, self.graph.asset(asset).project);
     }
 
     /// Defines a name that only one asset of a project may have. `noun` says what it is.

@@ -8,6 +8,9 @@ use crate::graph::Looping;
 
 pub fn find<'g>(case: &Case<'g>, findings: &mut Vec<Finding<'g>>) {
     let graph = case.graph;
+    if !graph.components(Looping::Risky).has_loop {
+        return;
+    }
     let mut seen = HashSet::default();
     for reference in &graph.references {
         let rule = match reference.kind.looping {

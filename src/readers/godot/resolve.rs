@@ -133,8 +133,9 @@ impl<'a> Resolver<'_, 'a> {
         }
         let target = by_uid.or(by_path)?;
         // A model's importer reads its side files directly.
-        let is_loaded = !self.flags(origin.site.file).intersects(Flags::UNSCANNED | Flags::MODEL);
-        if is_loaded && self.flags_of(target).contains(Flags::UNSCANNED | Flags::IMPORTED) {
+        let is_loaded = || !self.flags(origin.site.file).intersects(Flags::UNSCANNED | Flags::MODEL);
+        let is_dormant = self.linker.graph.asset(target).traits.contains(Traits::DORMANT);
+        if is_dormant && is_loaded() && self.flags_of(target).contains(Flags::IMPORTED) {
             let graph = &self.linker.graph;
             let message = format!("{} loads {}, which Godot does not import", graph.id(origin.asset), graph.id(target));
             let advice = "It lies in a hidden folder or in one with a .gdignore. Move it, or remove the .gdignore.";

@@ -134,7 +134,15 @@ fn refer(
 /// An entry of `files` names a file or a whole folder.
 fn own(linker: &mut Linker, origin: Origin, written: Name) {
     let (store, files) = (linker.graph.store, &linker.graph.inventory.files);
-    let path = paths::typed(paths::folder(linker.graph.path(origin.site.file)), linker.text(written));
+    let (folder, text) = (paths::folder(linker.graph.path(origin.site.file)), linker.text(written));
+    // Most files lie right beside their manifest, which saves a search.
+    let is_it = |file: &FileId| linker.graph.path(*file).strip_suffix(&**text) == Some(folder);
+    if let Some(file) =
+        (origin.site.file.saturating_sub(2)..(origin.site.file + 3).min(files.len() as FileId)).find(is_it)
+    {
+        return own_file(linker, origin, file);
+    }
+    let path = paths::typed(folder, text);
     let owned = match store.position(files, &path) {
         Ok(file) => file as FileId..file as FileId + 1,
         Err(_) if path.is_empty() => 0..0,
@@ -144,10 +152,12 @@ fn own(linker: &mut Linker, origin: Origin, written: Name) {
         let path = linker.graph.name(&path);
         linker.miss(Missing { written, path, ..origin.wanting(&OWNED_FILE, Space::ID.of(path)) });
     }
-    for file in owned {
-        match linker.origin(file) {
-            Some(engine_asset) => linker.refer(origin, engine_asset.asset, &OWNED_FILE),
-            None => linker.graph.owned.push((origin.asset, file)),
-        }
+    owned.for_each(|file| own_file(linker, origin, file));
+}
+
+fn own_file(linker: &mut Linker, origin: Origin, file: FileId) {
+    match linker.origin(file) {
+        Some(engine_asset) => linker.refer(origin, engine_asset.asset, &OWNED_FILE),
+        None => linker.graph.owned.push((origin.asset, file)),
     }
 }

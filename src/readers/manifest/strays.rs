@@ -53,8 +53,8 @@ impl Strays {
 
     /// A token may be an id, an engine's own name, or a path from the manifest or from the root.
     fn targets(&self, graph: &Graph, site: Site, token: Name) -> Vec<AssetId> {
-        let named = graph.definitions.all(token).map(|(_, asset)| asset);
-        let mut targets: Vec<AssetId> = graph.definitions.with_id(token).into_iter().chain(named).collect();
+        let mut targets: Vec<AssetId> =
+            graph.definitions.with_id(token).into_iter().chain(graph.definitions.all(token)).collect();
         let text = graph.text(token);
         if targets.is_empty() && text.iter().any(|byte| b"./".contains(byte)) {
             targets
