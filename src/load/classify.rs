@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::Loader;
 use super::extract::Job;
 use crate::paths;
-use crate::readers::{Class, ENGINES, IGNORE_RULES, Marker, Reader, manifest};
+use crate::readers::{ENGINES, IGNORE_RULES, Marker, Reader, manifest};
 use crate::store::{File, Inventory, Project, ProjectId, REPOSITORY, Role};
 
 impl Loader<'_> {
@@ -82,6 +82,10 @@ impl Loader<'_> {
             let reader = ENGINES.iter().find(|reader| reader.name() == project.engine);
             by_root.entry(&project.root).or_default().extend(reader.map(|reader| (id, *reader)));
         }
+        let has_game = |reader: &&&dyn Reader| {
+            projects.iter().any(|project| project.engine == reader.name() && !project.is_package)
+        };
+        let present: Vec<_> = ENGINES.iter().filter(has_game).collect();
         let (mut jobs, mut last_folder, mut around) = (Vec::new(), None, Vec::new());
         for position in positions {
             let file = &mut files[position];
@@ -97,7 +101,8 @@ impl Loader<'_> {
             };
             let is_ours = file.role.intersects(Role::CONFIG | Role::MANIFEST) || config.settings.out.contains(path);
             let claimed = if is_ours { None } else { around.iter().find_map(claim) };
-            let (project, class) = claimed.unwrap_or((REPOSITORY, Class::default()));
+            let outside = || present.iter().filter(|_| !is_ours).find_map(|reader| reader.classify_outside(path));
+            let (project, class) = claimed.unwrap_or_else(|| (REPOSITORY, outside().unwrap_or_default()));
             let format = if file.role.contains(Role::MANIFEST) {
                 Some(if file.role.contains(Role::EXCLUDED) { &manifest::EXCLUDED } else { &manifest::MANIFEST })
             } else if paths::file_name(path) == b".gitignore" {

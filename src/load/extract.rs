@@ -49,7 +49,9 @@ impl Loader<'_> {
             Note::NotInLfsStore | Note::OptionalContent => {
                 self.blobs.has_lfs_object(&self.store.names.text(fact.name).to_str_lossy())
             }
-            Note::Absent | Note::OptionalAbsent => true,
+            Note::Absent | Note::OptionalAbsent => {
+                self.repo.can_fetch_blobs() || self.blobs.has(self.store.source(record))
+            }
             _ => false,
         })
     }

@@ -89,6 +89,11 @@ pub trait Reader: Sync {
     /// `path` starts at the project's root. `None` leaves the file to an enclosing project.
     fn classify(&self, project: &Project, path: &[u8]) -> Option<Class>;
 
+    /// How to read a file that no project claims, if it can name what lies in this reader's projects.
+    fn classify_outside(&self, _path: &[u8]) -> Option<Class> {
+        None
+    }
+
     /// `files` are those of all this reader's projects.
     fn link(&self, linker: &mut Linker, files: &[FileId]);
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use git2::{ErrorCode, ObjectFormat, Odb, OdbObject};
+use git2::{ErrorCode, ObjectFormat, Odb, OdbLookupFlags, OdbObject};
 use memmap2::Mmap;
 
 use super::{ObjectId, Repo, Unstored};
@@ -149,6 +149,12 @@ impl Blobs<'_> {
     /// Whether git could write this file out again without a network.
     pub fn can_restore(&self, id: ObjectId) -> bool {
         !matches!(self.read(id, None, LfsPolicy::Required), Err(_) | Ok(Content::Absent | Content::Pointer(_)))
+    }
+
+    /// Unlike a read that fails, this does not list the packs again.
+    pub fn has(&self, id: ObjectId) -> bool {
+        self.unstored(id).is_some()
+            || id.to_oid(self.format).is_ok_and(|oid| self.odb.exists_ext(oid, OdbLookupFlags::NO_REFRESH))
     }
 
     pub fn has_lfs_object(&self, sha256: &str) -> bool {

@@ -177,7 +177,7 @@ impl Repo {
                 "--filter=blob:none",
                 "--stdin",
                 "--",
-                &remote,
+                remote,
             ];
             self.command().run(&arguments, &wanted)?;
             Ok(self.git.odb()?.refresh()?)
@@ -201,7 +201,16 @@ impl Repo {
             .context("LFS content cannot be fetched; see that git-lfs is installed and may read the remote")
     }
 
-    fn promisor(&self) -> Option<String> {
+    pub fn can_fetch_blobs(&self) -> bool {
+        self.promisor().is_some()
+    }
+
+    /// The remote that holds what a partial clone lacks.
+    fn promisor(&self) -> Option<&str> {
+        self.promisor.get_or_init(|| self.find_promisor()).as_deref()
+    }
+
+    fn find_promisor(&self) -> Option<String> {
         if std::env::var_os("GIT_NO_LAZY_FETCH").is_some_and(|value| value != "0") {
             return None;
         }

@@ -9,7 +9,7 @@ mod tree;
 mod worktree;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 use anyhow::{Result, anyhow};
 use bstr::{BString, ByteSlice};
@@ -90,6 +90,7 @@ pub struct Repo {
     git: Repository,
     /// Content that is judged although the object database lacks it.
     unstored: RwLock<HashMap<ObjectId, Unstored>>,
+    promisor: OnceLock<Option<String>>,
 }
 
 impl Repo {
@@ -110,7 +111,7 @@ impl Repo {
             }
             _ => anyhow!("the repository cannot be opened: {}.\nSee whether `git status` works here.", error.message()),
         })?;
-        Ok(Self { git, unstored: RwLock::default() })
+        Ok(Self { git, unstored: RwLock::default(), promisor: OnceLock::new() })
     }
 
     /// The root of the working tree; `None` in a bare repository.

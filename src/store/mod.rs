@@ -67,6 +67,11 @@ impl Store {
         })
     }
 
+    /// The blob that a record was extracted from.
+    pub fn source(&self, record: u32) -> ObjectId {
+        self.object(self.records[record as usize].object)
+    }
+
     pub fn outdate(&mut self, record: u32) {
         self.records[record as usize].is_outdated = 1;
     }

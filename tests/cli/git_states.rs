@@ -84,6 +84,14 @@ fn a_partial_clone_fetches_what_it_lacks() {
 }
 
 #[test]
+fn a_blob_that_was_lost_is_read_once_it_is_back() {
+    let repo = filled(Repo::new());
+    let object = ".git/objects/$(git rev-parse :project.godot | sed 's,..,&/,')";
+    repo.shell(&format!("mv {object} .git/aside && assetgate check")).exits(1).says("error[unread]");
+    repo.shell(&format!("mv .git/aside {object} && assetgate check")).exits(0).omits("unread");
+}
+
+#[test]
 fn a_shallow_clone_without_the_baseline_says_how_to_deepen() {
     let source = filled(Repo::new());
     source.git("branch old");

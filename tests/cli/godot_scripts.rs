@@ -157,3 +157,62 @@ fn godot_3_cannot_load_classes_that_only_call_each_other() {
         .finds(&[]);
     repo.put("project.godot", PROJECT.replace("=5", "=4")).finds(&["cycle a.gd>b.gd", "cycle b.gd>a.gd"]);
 }
+
+fn games(roots: &[&str]) -> Repo {
+    let repo = Repo::new();
+    for root in roots {
+        repo.write(&format!("{root}project.godot"), PROJECT);
+        for name in ["main", "player", "levels/one", "spare"] {
+            repo.write(&format!("{root}{name}.tscn"), scene(&[]));
+        }
+    }
+    repo.stage();
+    repo
+}
+
+#[test]
+fn an_extensions_source_uses_what_it_names_wherever_it_lies() {
+    let sources = [
+        ("game.rs", "fn f<'a>() { load::<PackedScene>(\"res://player.tscn\"); format!(\"res://levels/{}.tscn\", n); }"),
+        ("game.cpp", "loader->load(\"res://player.tscn\"); String path = \"res://levels/\" + name;"),
+        ("Game.kt", "load(\"res://player.tscn\"); load(\"res://levels/$name.tscn\")"),
+        ("Game.swift", "GD.load(path: \"res://player.tscn\"); let level = \"res://levels/\\(name).tscn\""),
+    ];
+    for ((name, code), root) in sources.into_iter().zip(["godot/", "", "a/long/way/to/the/demo/", ""]) {
+        let repo = games(&[root]);
+        repo.put(&format!("src/{name}"), format!("// \"res://spare.tscn\"\n{code}")).commit();
+        assert_eq!(repo.unreachable(), [format!("{root}spare.tscn")], "{name}");
+        repo.remove(&format!("{root}spare.tscn")).gate().exits(0);
+        repo.remove(&format!("{root}player.tscn")).gate().exits(1).says(&format!("src/{name}:2"));
+        repo.put(&format!("src/{name}"), "").gate().exits(0);
+    }
+}
+
+#[test]
+fn code_outside_keeps_its_targets_in_every_game_and_blocks_for_the_nearest_only() {
+    let repo = games(&["a/godot/", "b/godot/"]);
+    repo.put("a/Library/Game.cs", "GD.Load(\"res://player.tscn\");")
+        .put("shared/lib.rs", "load(\"res://levels/one.tscn\")")
+        .commit();
+    assert_eq!(repo.unreachable(), ["a/godot/spare.tscn", "b/godot/spare.tscn"]);
+    repo.remove("b/godot/player.tscn a/godot/levels/one.tscn").gate().exits(0);
+    repo.remove("a/godot/player.tscn").gate().exits(1).says("a/Library/Game.cs:1");
+}
+
+#[test]
+fn scripts_and_documents_around_a_project_keep_what_they_name_and_block_nothing() {
+    let repo = games(&["game/"]);
+    repo.put("Dockerfile", "CMD godot --path game levels/one.tscn")
+        .put(".github/workflows/test.yml", "run: godot res://player.tscn --quit")
+        .commit();
+    assert_eq!(repo.unreachable(), ["game/spare.tscn"]);
+    repo.remove("game/player.tscn game/levels").gate().exits(0);
+}
+
+#[test]
+fn an_add_ons_native_source_speaks_for_its_demo() {
+    let repo = games(&["demo/"]);
+    repo.put("addons/x/plugin.cfg", "[plugin]\nscript=\"x.gd\"").put("addons/x/x.gd", "");
+    repo.put("src/x.cpp", "load(\"res://player.tscn\");");
+    assert_eq!(repo.unreachable(), ["demo/levels/one.tscn", "demo/spare.tscn"]);
+}

@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::names::RES;
-use super::{Tag, binary, data, gdscript, models, scene, settings, sidecars};
+use super::{Tag, binary, data, gdscript, models, native, scene, settings, sidecars};
 use crate::paths::{self, Extension};
 use crate::readers::{Class, Format, Marker, PRESENCE};
 use crate::store::Project;
@@ -27,6 +27,10 @@ bitflags::bitflags! {
         const UNKNOWN = 1 << 10;
         /// Imported only where its importer is switched on.
         const OPTIONAL_IMPORT = 1 << 11;
+        /// Source code that is compiled for the game outside the engine.
+        const NATIVE = 1 << 12;
+        /// In no project.
+        const OUTSIDE = 1 << 13;
     }
 }
 
@@ -39,6 +43,7 @@ pub static FORMATS: &[&Format] = &[
     &data::DATA,
     &data::UNKNOWN,
     &data::PROSE,
+    &native::SOURCE,
     &settings::PROJECT,
     &settings::PLUGIN,
     &settings::EXPORTS,
@@ -115,7 +120,9 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
         "ogv" | "webm" | "po" | "mo" | "translation" => return (None, resource),
         "json" | "cfg" | "ini" | "txt" | "csv" | "tsv" | "xml" | "yaml" | "toml" | "tmx" | "tsx" | "tmj" | "ldtk"
         | "lua" => (&data::DATA, Flags::empty()),
-        "md" | "rst" | "html" | "yml" | "sh" | "py" | "csproj" | "rs" | "cpp" | "h" => (&data::PROSE, Flags::empty()),
+        "md" | "rst" | "html" | "yml" | "sh" | "bat" | "ps1" | "py" | "csproj" => (&data::PROSE, Flags::empty()),
+        "rs" | "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" | "mm" | "swift" | "kt" | "java" | "scala" | "go" | "d"
+        | "zig" | "odin" | "hx" | "fs" => (&native::SOURCE, Flags::NATIVE),
         _ if crate::readers::holds_no_references(extension) => {
             return (None, Flags::empty());
         }
@@ -126,6 +133,19 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
 
 pub fn is_resource(extension: Extension) -> bool {
     by_extension(extension).1.contains(Flags::RESOURCE) || matches!(extension.as_str(), "json" | "csv")
+}
+
+pub fn outside(path: &[u8]) -> Option<Class> {
+    let extension = Extension::of(path);
+    let (format, flags) = by_extension(extension);
+    let is_text = format.is_some_and(|format| [data::DATA.name, data::PROSE.name].contains(&format.name))
+        || matches!(extension.as_str(), "js" | "ts" | "nim" | "rb")
+        || matches!(paths::file_name(path), b"Makefile" | b"Dockerfile" | b"justfile" | b"SConstruct");
+    let (format, flags) = match flags.contains(Flags::NATIVE) || extension.as_str() == "cs" {
+        true => (&native::SOURCE, Flags::OUTSIDE | Flags::NATIVE),
+        false => (is_text.then_some(&data::PROSE)?, Flags::OUTSIDE),
+    };
+    Some(Class { format: Some(format), flags: flags.bits(), ..Class::default() })
 }
 
 pub fn classify(project: &Project, path: &[u8]) -> Class {

@@ -8,7 +8,7 @@ use super::constants::NAME_START;
 use super::names::{self, RES, UID};
 use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, Profile, Resolver};
 use crate::graph::Looping::{Carries, Fatal, Never, Risky};
-use crate::graph::{Excuse, Kind, Missing, Space, Strength, Traits};
+use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths::{self, Extension};
 use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::{WILDCARD, fits};
@@ -36,8 +36,8 @@ static SETTING: Kind = Kind::hard("setting", Never);
 static PLUGIN_SCRIPT: Kind = Kind::hard("plugin-script", Never);
 static LOAD: Kind = Kind::new("load", Strength::Soft);
 static PLACEHOLDER: Kind = Kind::new("placeholder", Strength::Soft);
-static LITERAL: Kind = Kind::new("literal", Strength::Mention);
-static LISTED: Kind = Kind::new("listed", Strength::Guess);
+pub static LITERAL: Kind = Kind::new("literal", Strength::Mention);
+pub static LISTED: Kind = Kind::new("listed", Strength::Guess);
 static EXPORTED: Kind = Kind::new("export-filter", Strength::Guess);
 static GENERATED: Kind = Kind::new("generated", Strength::Guess);
 static SOURCE: Kind = Kind::new("generated-from", Strength::Guess);
@@ -54,7 +54,12 @@ pub fn link(linker: &mut Linker, files: &[FileId]) {
     let origins: Vec<Origin> = files.iter().filter_map(|file| resolver.linker.origin(*file)).collect();
     origins.iter().for_each(|origin| resolver.define(*origin));
     origins.iter().for_each(|origin| resolver.define_autoloads(*origin));
+    let is_game = |origin: &&Origin| resolver.flags(origin.site.file).contains(Flags::PROJECT);
+    let games: Vec<AssetId> = origins.iter().filter(is_game).map(|origin| origin.asset).collect();
     for origin in origins {
+        if resolver.flags(origin.site.file).contains(Flags::NATIVE) {
+            continue;
+        }
         for fact in resolver.linker.facts(origin.site.file) {
             resolver.follow(origin.at(fact), fact);
         }
@@ -62,6 +67,7 @@ pub fn link(linker: &mut Linker, files: &[FileId]) {
             resolver.keep_textures(origin);
         }
     }
+    resolver.follow_native_and_outside(&games);
     resolver.check_sidecar_habits(files);
 }
 

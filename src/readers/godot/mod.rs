@@ -8,6 +8,7 @@ mod gdscript;
 mod link;
 mod models;
 mod names;
+mod native;
 mod resolve;
 mod scene;
 mod settings;
@@ -95,6 +96,10 @@ impl Reader for Godot {
 
     fn classify(&self, project: &Project, path: &[u8]) -> Option<Class> {
         Some(classify::classify(project, path))
+    }
+
+    fn classify_outside(&self, path: &[u8]) -> Option<Class> {
+        classify::outside(path)
     }
 
     fn spelling(&self, typed: &[u8]) -> Option<bstr::BString> {

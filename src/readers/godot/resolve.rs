@@ -52,11 +52,20 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub fn profile(&self, origin: Origin) -> Profile {
-        self.profiles[self.linker.file(origin.site.file).project as usize]
+        self.profiles[self.linker.graph.asset(origin.asset).project as usize]
     }
 
     pub fn root(&self, origin: Origin) -> &'a [u8] {
-        &self.linker.project(self.linker.file(origin.site.file).project).root
+        &self.project(origin).root
+    }
+
+    fn project(&self, origin: Origin) -> &'a Project {
+        self.linker.project(self.linker.graph.asset(origin.asset).project)
+    }
+
+    /// The referrer's path in its project; empty for a file outside it.
+    fn own_path(&self, origin: Origin) -> &[u8] {
+        self.linker.graph.path(origin.site.file).strip_prefix(self.root(origin)).unwrap_or_default()
     }
 
     pub fn global(&self, name: Name, origin: Origin) -> Option<AssetId> {
@@ -67,9 +76,7 @@ impl<'a> Resolver<'_, 'a> {
     fn in_project(&self, path: &[u8], origin: Origin) -> bstr::BString {
         match path.strip_prefix(RES) {
             Some(path) => paths::join(b"", path),
-            None => {
-                paths::typed(&paths::folder(self.linker.graph.path(origin.site.file))[self.root(origin).len()..], path)
-            }
+            None => paths::typed(paths::folder(self.own_path(origin)), path),
         }
     }
 
@@ -92,7 +99,7 @@ impl<'a> Resolver<'_, 'a> {
                 return (graph.asset(table).traits.contains(Traits::KEPT)).then_some(table);
             }
             // A repository that is one add-on is installed as `addons/NAME/`.
-            let is_addon = self.linker.project(graph.asset(origin.asset).project).is_package;
+            let is_addon = self.project(origin).is_package;
             by_alias(path.strip_prefix(b"addons/").filter(|_| is_addon)?.split_once_str("/")?.1)
         })
     }
@@ -161,13 +168,13 @@ impl<'a> Resolver<'_, 'a> {
         let mut is_in_addon = false;
         if !text.starts_with(UID) {
             let (path, in_repository) = (self.in_project(&text, origin), self.in_repository(&text, origin));
-            let own = &self.linker.graph.path(origin.site.file)[self.root(origin).len()..];
+            let own = self.own_path(origin);
             is_in_addon = !text.starts_with(RES) || own.split_str("/").take(2).eq(path.split_str("/").take(2));
             let alias = self.linker.graph.name(&[RES, &path].concat());
             missing.wants = [if uid.is_some() { Space::IDENTITY.of(uid) } else { Symbol::default() }, PATH.of(alias)];
             missing.path = self.linker.graph.name(&in_repository);
         }
-        if self.linker.project(self.linker.file(origin.site.file).project).is_package && !is_in_addon {
+        if self.project(origin).is_package && !is_in_addon {
             missing.excuse = Excuse::Unknown(
                 "This add-on has no project around it, and the game that installs it may have the target.",
             );
@@ -186,7 +193,7 @@ impl<'a> Resolver<'_, 'a> {
 
     /// Add-ons keep settings that their CI copies to the top of the repository.
     fn is_template(&self, origin: Origin) -> bool {
-        let own = self.linker.project(self.linker.file(origin.site.file).project);
+        let own = self.project(origin);
         let encloses =
             |other: &Project| other.engine == own.engine && other.root != own.root && own.root.starts_with(&other.root);
         !self.profile(origin).has_content && self.linker.graph.inventory.projects.iter().any(encloses)
