@@ -154,6 +154,10 @@ impl Explainer<'_> {
                     site.line
                 ))
             }
+            Detail::Clash(clash) if group.len() > 1 => Note::Text(format!(
+                "If you moved these files, delete the old ones. Otherwise give each copy its own {}.",
+                clash.noun
+            )),
             Detail::Clash(clash) => Note::Text(format!(
                 "Give the copy its own {}: make it again inside the editor{}.",
                 clash.noun, if clash.site.line > 0 { ", or edit the line above" } else { "" }

@@ -66,7 +66,9 @@ impl Explainer<'_> {
                 Detail::Unreadable(note @ (store::Note::NotInLfsStore | store::Note::Absent), _) => {
                     Cause::Number(note.into())
                 }
-                Detail::Unreachable => Cause::Number(0),
+                // A copied folder or a bad merge breaks many files at once.
+                Detail::Clash(clash) if clash.first != clash.second => Cause::Text(clash.noun.into()),
+                Detail::Unreadable(store::Note::Malformed, _) | Detail::Unreachable => Cause::Number(0),
                 _ => Cause::Alone(groups.len()),
             };
             let position = *positions
@@ -133,15 +135,19 @@ impl Explainer<'_> {
             }
             _ => {
                 let files = count(group.len(), "file");
-                block.title = match first.rule {
-                    Rule::Unread => format!("the content of {files} is not here"),
-                    Rule::Unreachable => format!("no root reaches {}", count(group.len(), "asset")),
+                block.title = match first.detail {
+                    Detail::Clash(clash) => format!("{files} each have the {} of another", clash.noun),
+                    Detail::Unreadable(store::Note::Malformed, _) => format!("{files} cannot be read"),
+                    Detail::Unreadable(..) => format!("the content of {files} is not here"),
+                    Detail::Unreachable => format!("no root reaches {}", count(group.len(), "asset")),
                     _ => format!("{files} and their sidecars are not committed together"),
                 };
                 let words = |finding: &Finding| match finding.detail {
                     Detail::Fault(fault) => {
                         fault.message.strip_prefix(&self.place(finding)).unwrap_or(&fault.message).trim_start().into()
                     }
+                    Detail::Clash(_) => format!("same as {}", finding.to.id),
+                    Detail::Unreadable(store::Note::Malformed, why) => self.graph.text(why).to_string(),
                     _ if finding.from.id != self.path(finding) => finding.from.id.to_string(),
                     _ => String::new(),
                 };

@@ -278,3 +278,21 @@ fn settings_alone_inside_another_project_may_be_a_template() {
     repo.put("ci/a.gd", "").finds(&["dangling ci/project.godot>res://main.tscn"]);
     Repo::new().put("game/project.godot", PROJECT).gate().exits(1);
 }
+
+#[test]
+fn a_copied_folder_and_a_bad_merge_are_one_problem_each() {
+    let repo = game();
+    let with_uid = |number| scene(&[]).replace("format=3", &format!("format=3 uid=\"uid://c{number}\""));
+    for number in 0..3 {
+        repo.write(&format!("old/{number}.tscn"), with_uid(number));
+    }
+    repo.stage().commit();
+    for number in 0..3 {
+        repo.write(&format!("spare/{number}.tscn"), with_uid(number));
+        repo.write(&format!("{number}.gd"), "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n");
+    }
+    let run = repo.stage().gate().exits(1).says("blocked by 2 problems");
+    run.says("3 files each have the UID of another")
+        .says("spare/2.tscn:1  same as old/2.tscn")
+        .says("3 files cannot be read");
+}
