@@ -296,3 +296,11 @@ fn a_copied_folder_and_a_bad_merge_are_one_problem_each() {
         .says("spare/2.tscn:1  same as old/2.tscn")
         .says("3 files cannot be read");
 }
+
+#[test]
+fn a_tools_hidden_settings_keep_a_script_and_do_not_block() {
+    let repo = game();
+    repo.put(".gutconfig.json", r#"{"pre_run_script": "res://before.gd"}"#).put("before.gd", "").put("spare.gd", "");
+    assert_eq!(repo.unreachable(), ["spare.gd"]);
+    repo.commit().remove("before.gd").finds(&[]);
+}

@@ -288,3 +288,56 @@ fn a_rebased_branch_cannot_use_what_its_base_deleted() {
     repo.commit().remove("Assets/a.png*").commit().asset("Main.unity", uses(&["a.png"])).stage().commit();
     assert_eq!(repo.findings("--baseline HEAD^"), ["unstable-cleanup new Assets/Main.unity>Assets/a.png"]);
 }
+
+#[test]
+fn a_shader_is_found_by_a_constant_a_template_or_a_graphs_name() {
+    let repo = game();
+    let code = r#"const string Name = "Dissolve"; Shader.Find(Name); Shader.Find("FX/Water");
+        Shader.Find("Hidden/Blur " + size); Make("Custom/Glow");"#;
+    repo.asset("A.cs", code).asset("Water.shadergraph", "{\n    \"m_Path\": \"FX\"\n}");
+    for (file, name) in [("d", "Dissolve"), ("blur", "Hidden/Blur 2"), ("glow", "Custom/Glow"), ("old", "Hidden/Old")] {
+        repo.asset(&format!("{file}.shader"), format!("Shader \"{name}\" {{}}"));
+    }
+    repo.stage().finds(&[]).commit();
+    assert_eq!(repo.unreachable(), ["Assets/old.shader"]);
+    assert_eq!(repo.possible(), ["Assets/blur.shader", "Assets/glow.shader"]);
+    repo.remove("Assets/d.shader* Assets/Water.shadergraph*").finds(&[
+        "unstable-cleanup Assets/A.cs>Assets/Water.shadergraph",
+        "unstable-cleanup Assets/A.cs>Assets/d.shader",
+    ]);
+}
+
+#[test]
+fn what_the_editor_or_a_script_finds_by_type_is_not_unused() {
+    let repo = game();
+    let code = r#"FindAssets("t:Skin"); FindAssets($"t:{nameof(Item)}"); LoadAllAssets<Quest>();
+        FindAssets(string.Format("t:{0}", typeof(Game.Mode).Name));
+        FindAssets("t:ScriptableObject"); FindAssets("Finger t:texture2d");"#;
+    repo.asset("Tool.cs", code).asset("Item.cs", "class Item : ScriptableObject {}");
+    for class in ["Skin", "Sword", "Quest", "Mode", "Spare"] {
+        let base = if class == "Sword" { "Game.Item" } else { "ScriptableObject" };
+        let script = format!("{class}.cs");
+        repo.asset(&script, format!("class {class} : {base} {{}}"))
+            .asset(&format!("{class}.asset"), yaml(114, &format!("  m_Script: {}", object(&script))));
+    }
+    repo.asset("Texts.asset", yaml(114, &format!("  m_SharedTableData: {}", object("Shared.asset"))))
+        .asset("Shared.asset", uses(&[]))
+        .asset("Wall.preset", uses(&[]))
+        .asset("Finger.png", "")
+        .stage();
+    assert_eq!(repo.unreachable(), ["Assets/Spare.asset"]);
+    repo.commit().remove("Assets/Skin.asset*").finds(&[]);
+}
+
+#[test]
+fn a_project_without_its_version_file_is_found_and_a_copy_of_its_settings_is_no_project() {
+    let repo = game();
+    repo.write("ProjectSettings/ProjectSettings.asset", uses(&["icon.png"]))
+        .asset("icon.png", "")
+        .asset("Kit/ProjectSettings/ProjectSettings.asset", uses(&[]))
+        .stage()
+        .finds(&[])
+        .commit();
+    repo.remove("ProjectSettings/ProjectVersion.txt").finds(&[]).commit();
+    repo.remove("Assets/icon.png*").finds(&["unstable-cleanup ProjectSettings/ProjectSettings.asset>Assets/icon.png"]);
+}

@@ -135,10 +135,14 @@ pub fn is_resource(extension: Extension) -> bool {
     by_extension(extension).1.contains(Flags::RESOURCE) || matches!(extension.as_str(), "json" | "csv")
 }
 
+fn is_text(format: Option<&Format>) -> bool {
+    format.is_some_and(|format| [data::DATA.name, data::PROSE.name].contains(&format.name))
+}
+
 pub fn outside(path: &[u8]) -> Option<Class> {
     let extension = Extension::of(path);
     let (format, flags) = by_extension(extension);
-    let is_text = format.is_some_and(|format| [data::DATA.name, data::PROSE.name].contains(&format.name))
+    let is_text = is_text(format)
         || matches!(extension.as_str(), "js" | "ts" | "nim" | "rb")
         || matches!(paths::file_name(path), b"Makefile" | b"Dockerfile" | b"justfile" | b"SConstruct");
     let (format, flags) = match flags.contains(Flags::NATIVE) || extension.as_str() == "cs" {
@@ -172,8 +176,11 @@ pub fn classify(project: &Project, path: &[u8]) -> Class {
     {
         flags = (flags | Flags::UNSCANNED) - Flags::ROOT - Flags::RESOURCE;
     }
-    if path.starts_with(b".godot/") || path.starts_with(b".import/") || paths::file_name(path).starts_with(b".") {
+    if path.starts_with(b".godot/") || path.starts_with(b".import/") {
         format = None;
+    } else if paths::file_name(path).starts_with(b".") {
+        // A tool's settings, such as a test runner's, can name scripts.
+        format = is_text(format).then_some(&data::PROSE);
     }
     Class { format, flags: flags.bits(), alias: [RES, asset].concat().into() }
 }

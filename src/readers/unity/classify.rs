@@ -22,6 +22,8 @@ bitflags::bitflags! {
         const KEPT = 1 << 6;
         const SHADER_LAB = 1 << 7;
         const SHADER_GRAPH = 1 << 8;
+        /// It may be an object of a script's class.
+        const DATA = 1 << 9;
     }
 }
 
@@ -54,11 +56,12 @@ fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
     let (format, flags) = match extension.as_str() {
         "prefab" => (&yaml::SCENE, Flags::PREFAB),
         "unity" => (&yaml::SCENE, Flags::empty()),
-        "asset" | "mat" | "controller" | "overridecontroller" | "anim" | "mask" | "playable" | "signal" | "mixer"
-        | "preset" | "spriteatlas" | "spriteatlasv2" | "terrainlayer" | "lighting" | "guiskin" | "fontsettings"
-        | "flare" | "shadervariants" | "vfx" | "vfxoperator" | "vfxblock" | "scenetemplate" | "brush" => {
-            (&yaml::ASSET, Flags::empty())
-        }
+        "asset" => (&yaml::ASSET, Flags::DATA),
+        // The editor offers these in its menus, wherever they lie.
+        "preset" | "scenetemplate" | "brush" => (&yaml::ASSET, Flags::KEPT),
+        "mat" | "controller" | "overridecontroller" | "anim" | "mask" | "playable" | "signal" | "mixer"
+        | "spriteatlas" | "spriteatlasv2" | "terrainlayer" | "lighting" | "guiskin" | "fontsettings" | "flare"
+        | "shadervariants" | "vfx" | "vfxoperator" | "vfxblock" => (&yaml::ASSET, Flags::empty()),
         "physicmaterial" | "physicsmaterial" | "physicsmaterial2d" | "rendertexture" | "cubemap" | "giparams"
         | "mesh" => (&yaml::OTHER, Flags::empty()),
         "shadergraph" | "shadersubgraph" => (&yaml::GRAPH, Flags::SHADER_GRAPH),

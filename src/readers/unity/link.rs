@@ -4,6 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::classify::Flags;
 use super::metas::{self, Orphans, flags};
+use super::searches::{SHADER, Searches};
 use super::{Tag, bundles, guids, packages, proofs, resources};
 use crate::graph::Looping::{Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Symbol, Traits};
@@ -12,7 +13,6 @@ use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::WILDCARD;
 use crate::store::{Fact, FileId, Name};
 
-const SHADER: Space = Space(7);
 const ASSEMBLY: Space = Space(8);
 
 static OBJECT: Kind = Kind::hard("object", Never);
@@ -45,18 +45,20 @@ struct Unity<'l, 'a> {
     linker: &'l mut Linker<'a>,
     orphans: Orphans,
     entries: Vec<(Origin, AssetId)>,
+    searches: Searches<'a>,
 }
 
 pub fn link(linker: &mut Linker, files: &[FileId]) {
     let orphans = metas::add_assets(linker, files);
     let origins: Vec<Origin> = files.iter().filter_map(|file| linker.origin(*file)).collect();
-    let mut unity = Unity { linker, orphans, entries: Vec::new() };
+    let mut unity = Unity { linker, orphans, entries: Vec::new(), searches: Searches::default() };
     origins.iter().for_each(|origin| unity.define(*origin));
-    for origin in origins {
+    for &origin in &origins {
         for fact in unity.linker.facts(origin.site.file) {
             unity.follow(origin.at(fact), fact);
         }
     }
+    unity.searches.link(unity.linker, &origins);
     bundles::link_groups(unity.linker, &unity.entries);
     packages::apply_own_record(&mut linker.graph);
 }
@@ -70,11 +72,16 @@ impl Unity<'_, '_> {
                 self.linker.define(space.of(alias), origin.asset);
             }
         }
-        if flags.intersects(Flags::ROOT | Flags::SHADER_LAB) {
+        if flags.intersects(Flags::ROOT | Flags::SHADER_LAB | Flags::SHADER_GRAPH) {
             for fact in self.linker.facts(file) {
                 match Tag::from_repr(fact.tag) {
                     Some(Tag::Assembly) => self.linker.claim(ASSEMBLY.of(fact.name), origin.at(fact), "assembly name"),
-                    Some(Tag::ShaderName) => self.linker.define(SHADER.of(fact.name), origin.asset),
+                    Some(Tag::ShaderName) => self.searches.define_shader(self.linker, origin, fact.name),
+                    Some(Tag::ShaderFolder) if flags.contains(Flags::SHADER_GRAPH) => {
+                        let stem = paths::without_extension(paths::file_name(self.linker.graph.id(origin.asset)));
+                        let name = self.linker.graph.name(&[self.linker.text(fact.name), stem].concat());
+                        self.searches.define_shader(self.linker, origin, name);
+                    }
                     Some(Tag::Class) => self.linker.define(proofs::CLASS.of(fact.name), origin.asset),
                     _ => {}
                 }
@@ -110,6 +117,10 @@ impl Unity<'_, '_> {
                 return self.by_name(origin, space.of(fact.name), &RESOURCE_LOAD);
             }
             Tag::ShaderByName => return self.by_name(origin, SHADER.of(fact.name), &SHADER_NAME),
+            Tag::ShaderSearch | Tag::TypeSearch | Tag::NameSearch => {
+                return self.searches.add(self.linker, origin, fact, tag);
+            }
+            Tag::FoundByEditor => return self.linker.traits(origin.asset).insert(Traits::ROOT),
             Tag::AssemblyReference => {
                 let space =
                     if guids::whole(self.linker.text(fact.name)).is_some() { Space::IDENTITY } else { ASSEMBLY };

@@ -3,6 +3,7 @@
 mod adoption;
 mod bundles;
 mod classify;
+mod constants;
 mod guids;
 mod library;
 mod link;
@@ -11,6 +12,7 @@ mod packages;
 mod projects;
 mod proofs;
 mod resources;
+mod searches;
 mod serialized;
 mod sources;
 mod toolkit;
@@ -65,6 +67,16 @@ tags! {
         ShaderProperty,
         /// `name` is a shader's.
         ShaderByName,
+        /// `name` is what a shader graph's name starts with.
+        ShaderFolder,
+        /// `name` may be a shader's, or a template for one.
+        ShaderSearch,
+        /// `name` is a class whose assets the script looks for.
+        TypeSearch,
+        /// `name` is a file's, without its extension.
+        NameSearch,
+        /// One of Unity's own packages finds the asset by its type.
+        FoundByEditor,
         /// `name` is a path; `extra` is set where the preprocessor may skip it.
         Include,
         /// `name` is a path, and `extra` a GUID.

@@ -1,5 +1,7 @@
 //! Where projects and their local packages lie.
 
+use std::collections::BTreeSet;
+
 use bstr::{BString, ByteSlice};
 
 use super::Tag;
@@ -11,6 +13,7 @@ use crate::readers::{Format, Marker, PRESENCE};
 use crate::store::{Names, Project};
 
 const VERSION_FILE: &[u8] = b"ProjectSettings/ProjectVersion.txt";
+const SETTINGS_FILE: &[u8] = b"ProjectSettings/ProjectSettings.asset";
 pub const MANIFEST_FILE: &[u8] = b"Packages/manifest.json";
 pub const LOCK_FILE: &[u8] = b"Packages/packages-lock.json";
 
@@ -38,11 +41,19 @@ fn root_before<'p>(path: &'p [u8], file: &[u8]) -> Option<&'p [u8]> {
     path.strip_suffix(file).filter(|root| root.is_empty() || root.ends_with(b"/"))
 }
 
+/// Some teams keep the version file out of git. Settings alone among assets are only a copy.
+fn game_root(path: &[u8]) -> Option<&[u8]> {
+    let holds_copies = |folder: &[u8]| is_ignored(folder) || matches!(folder, b"Assets" | b"Packages");
+    root_before(path, VERSION_FILE)
+        .or_else(|| root_before(path, SETTINGS_FILE).filter(|root| !root.split_str("/").any(holds_copies)))
+}
+
 pub fn marker(path: &[u8], config: &Config) -> Option<&'static Format> {
     let is = |file| root_before(path, file).is_some();
     match paths::file_name(path) {
         _ if path == config.settings.out.packages.as_bytes() => Some(&super::packages::RECORD),
         b"ProjectVersion.txt" if is(VERSION_FILE) => Some(&PRESENCE),
+        b"ProjectSettings.asset" if game_root(path).is_some() => Some(&super::yaml::ASSET),
         b"manifest.json" | b"packages-lock.json" if is(MANIFEST_FILE) || is(LOCK_FILE) => Some(&DEPENDENCIES),
         b"package.json" if !path.contains_str("node_modules/") => Some(&PACKAGE),
         b"package.json.meta" => Some(&super::yaml::META),
@@ -56,8 +67,9 @@ pub fn discover(markers: &[Marker], names: &Names) -> Vec<Project> {
         |path: &[u8]| markers.binary_search_by(|marker| marker.path.cmp(path)).ok().map(|position| &markers[position]);
     let dependencies =
         |path: &[u8]| at(path).into_iter().flat_map(|marker| marker.facts).filter(|fact| fact.is(Tag::Dependency));
-    let roots = markers.iter().filter_map(|marker| root_before(marker.path, VERSION_FILE));
-    let mut games: Vec<Project> = roots.map(|root| Project { root: root.into(), ..Project::default() }).collect();
+    let roots: BTreeSet<&[u8]> = markers.iter().filter_map(|marker| game_root(marker.path)).collect();
+    let mut games: Vec<Project> =
+        roots.into_iter().map(|root| Project { root: root.into(), ..Project::default() }).collect();
     let mut packages: Vec<Project> = Vec::new();
     for marker in markers {
         let (Some(root), Some(name)) =

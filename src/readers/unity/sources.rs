@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, guids, resources};
+use super::{Tag, constants, guids, resources, searches};
 use crate::paths::Extension;
 use crate::readers::Format;
 use crate::readers::code::{self, with_wildcards};
@@ -12,18 +12,16 @@ use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
 pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
-    code::literals(resources::with_constants_written_out(bytes).as_deref().unwrap_or(bytes), |literal| {
+    let with_constants = constants::written_out(bytes, &[resources::CALL, searches::FIND_SHADER]);
+    code::literals(with_constants.as_deref().unwrap_or(bytes), |literal| {
         let facts = &mut out.facts;
-        if resources::add_load(literal, facts) {
-            return;
-        }
-        if literal.is_whole_argument() && literal.callee().ends_with(b"Shader.Find") {
-            facts.add(Tag::ShaderByName, literal.line, literal.text, b"");
-        } else {
+        if !resources::add_load(literal, facts) {
+            searches::add_literal(literal, facts);
             guids::find(literal.text).for_each(|(_, guid)| facts.add(Tag::Token, literal.line, &guid, b""));
             add_path(facts, literal.line, literal.text);
         }
     });
+    searches::add_types(bytes, &mut out.facts);
     super::proofs::add_fields(bytes, &mut out.facts);
     conflict_markers(bytes)
 });

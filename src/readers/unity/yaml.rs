@@ -3,13 +3,20 @@
 use bstr::ByteSlice;
 
 use super::{Tag, guids, serialized};
+use crate::readers::code::LONGEST_NAME;
 use crate::readers::{Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, last_word, without_bom};
 
 /// The editor writes these as YAML or, for baked data, in its binary form.
-pub static ASSET: Format = Format::new("unity-asset", |bytes, out| read(bytes, true, out));
+pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
+    // The first field of a collection of localization tables.
+    if bytes[..bytes.len().min(CONTEXT + LONGEST_NAME)].contains_str("\n  m_SharedTableData:") {
+        out.facts.add(Tag::FoundByEditor, 0, b"", b"");
+    }
+    read(bytes, true, out)
+});
 
 /// No other program uses the extensions of scenes and prefabs, so any other content is damage.
 pub static SCENE: Format = Format::new("unity-scene", |bytes, out| {
@@ -30,6 +37,10 @@ pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
     for key in bytes.find_iter("ReferenceName") {
         let value = bytes[key + "ReferenceName".len()..].trim_start_with(|padding| "\\\": ".contains(padding));
         out.facts.add(Tag::ShaderProperty, 0, crate::text::first_word(value), b"");
+    }
+    // Nested JSON has its quotes escaped, so this is the graph's own.
+    if let Some(path) = bytes.split_once_str("\"m_Path\": \"").and_then(|(_, rest)| rest.split_str("\"").next()) {
+        out.facts.add(Tag::ShaderFolder, 0, &crate::paths::as_folder(path), b"");
     }
     conflict_markers(bytes)
 });
