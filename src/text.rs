@@ -38,7 +38,6 @@ pub fn json_error(json: &str, error: &serde_json::Error) -> Malformed {
 
 /// Fails on a whole conflict. Some merge tools write markers longer than git's seven characters.
 pub fn conflict_markers(bytes: &[u8]) -> Result<(), Malformed> {
-    let bytes = without_bom(bytes);
     let start = memchr::memmem::find_iter(bytes, b"<<<<<<<").find(|at| *at == 0 || bytes[at - 1] == b'\n');
     match start {
         Some(start) if bytes[start..].contains_str("\n>>>>>>>") => Err(unfinished_merge(Lines::new(bytes).at(start))),

@@ -13,7 +13,7 @@ pub fn extract(formats: &[&Format], input: &[u8]) {
     assert!(!formats.is_empty(), "FORMATS names no format of this target");
     if let Some((choice, bytes)) = input.split_first() {
         let mut out = Extraction { facts: Default::default(), fields: &Default::default() };
-        let _ = (formats[usize::from(*choice) % formats.len()].extract)(bytes, &mut out);
+        let _ = formats[usize::from(*choice) % formats.len()].read(bytes, &mut out);
     }
 }
 

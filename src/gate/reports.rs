@@ -19,7 +19,7 @@ pub static COMMITTED_DIGEST: Format = Format::new("report", |bytes, out| {
     struct Report {
         digest: String,
     }
-    if let Ok(Report { digest }) = serde_json::from_slice(text::without_bom(bytes)) {
+    if let Ok(Report { digest }) = serde_json::from_slice(bytes) {
         out.facts.push(0_u32, 0, digest.as_bytes(), b"");
     }
     Ok(())

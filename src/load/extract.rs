@@ -107,7 +107,7 @@ fn read(blobs: &Blobs, id: ObjectId, format: &Format, fields: &Fields, bytes_rea
     match &content {
         Content::Plain(bytes) | Content::FromLfs(bytes) => {
             bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-            if let Err(error) = (format.extract)(bytes, &mut out) {
+            if let Err(error) = format.read(bytes, &mut out) {
                 out.facts.push(Note::Malformed, error.line, error.message.as_bytes(), b"");
             }
         }

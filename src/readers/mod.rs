@@ -23,7 +23,7 @@ use crate::graph::Graph;
 use crate::paths::Extension;
 use crate::snapshot::{FILE_LIMIT, LfsPolicy, Repo};
 use crate::store::{Fact, Facts, FileId, Inventory, Name, Names, Project, REPOSITORY, Store};
-use crate::text::Malformed;
+use crate::text::{Malformed, without_bom};
 
 /// A new engine is a folder and a line here.
 pub static ENGINES: &[&dyn Reader] = &[&godot::Godot, &unity::Unity, &unreal::Unreal];
@@ -37,11 +37,35 @@ pub struct Format {
     pub lfs: LfsPolicy,
     /// The size past which the file is not read; `None` saves the look-up where files are tiny.
     pub limit: Option<u64>,
+    pub encoding: Encoding,
+}
+
+/// What `extract` is handed.
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    /// The file without a UTF-8 byte-order mark.
+    Plain,
+    /// UTF-8, whichever mark the file has: compilers and the Unreal editor take UTF-16 too.
+    Unicode,
+    /// The file as it is, for an engine that rejects the mark.
+    Exact,
 }
 
 impl Format {
     pub const fn new(name: &'static str, extract: fn(&[u8], &mut Extraction) -> Result<(), Malformed>) -> Self {
-        Self { name, extract, lfs: LfsPolicy::Required, limit: Some(FILE_LIMIT) }
+        Self { name, extract, lfs: LfsPolicy::Required, limit: Some(FILE_LIMIT), encoding: Encoding::Plain }
+    }
+
+    pub const fn saved_as(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
+    pub fn read(&self, bytes: &[u8], out: &mut Extraction) -> Result<(), Malformed> {
+        match self.encoding {
+            Encoding::Plain => (self.extract)(without_bom(bytes), out),
+            Encoding::Unicode => (self.extract)(encoding_rs::UTF_8.decode(bytes).0.as_bytes(), out),
+            Encoding::Exact => (self.extract)(bytes, out),
+        }
     }
 
     pub const fn tiny(self) -> Self {

@@ -341,3 +341,19 @@ fn a_project_without_its_version_file_is_found_and_a_copy_of_its_settings_is_no_
     repo.remove("ProjectSettings/ProjectVersion.txt").finds(&[]).commit();
     repo.remove("Assets/icon.png*").finds(&["unstable-cleanup ProjectSettings/ProjectSettings.asset>Assets/icon.png"]);
 }
+
+#[test]
+fn code_reads_the_same_however_an_editor_saved_it() {
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let with_mark = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
+    for save in [utf16, with_mark] {
+        let repo = game();
+        repo.asset("A.cs", save("#if false\nShader.Find(\"Old\");\n#endif\nShader.Find(\"Água\");"))
+            .asset("w.shader", save("Shader \"Água\" {\n#include \"a.hlsl\"\n}"))
+            .asset("a.hlsl", save("#include <b.hlsl>\n"))
+            .asset("b.hlsl", "")
+            .asset("old.shader", "Shader \"Old\" {}")
+            .stage();
+        assert_eq!(repo.unreachable(), ["Assets/old.shader"]);
+    }
+}

@@ -6,7 +6,7 @@ use super::names::{self, RES, UID};
 use super::{Tag, binary, classify};
 use crate::paths::Extension;
 use crate::readers::code::{self, LONGEST_NAME};
-use crate::readers::{Extraction, Format};
+use crate::readers::{Encoding, Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, first_word};
@@ -39,7 +39,7 @@ pub static CSHARP: Format = Format::new("godot-csharp", |bytes, out| {
         bytes[at.saturating_sub(200)..*at]
             .rsplit_str("\n")
             .next()
-            .is_some_and(|line| crate::text::without_bom(line).trim_ascii_start().starts_with(b"["))
+            .is_some_and(|line| line.trim_ascii_start().starts_with(b"["))
     };
     if let Some((_, name)) =
         bytes.find_iter("GlobalClass").find(is_attribute).and_then(|at| bytes[at..].split_once_str("class "))
@@ -47,7 +47,8 @@ pub static CSHARP: Format = Format::new("godot-csharp", |bytes, out| {
         out.facts.add(Tag::Class, Lines::new(bytes).of(name), first_word(name.trim_ascii_start()), b"");
     }
     conflict_markers(bytes)
-});
+})
+.saved_as(Encoding::Unicode);
 
 pub static SHADER: Format = Format::new("godot-shader", |bytes, out| {
     add_includes(bytes, 0, &mut out.facts);

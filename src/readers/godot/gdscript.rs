@@ -11,10 +11,10 @@ use crate::readers::Format;
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
 use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
-use crate::text::{Lines, Malformed, conflict_markers, utf8, without_bom};
+use crate::text::{Lines, Malformed, conflict_markers, utf8};
 
 pub static SCRIPT: Format = Format::new("godot-script", |bytes, out| {
-    read(without_bom(bytes), 0, false, &mut out.facts);
+    read(bytes, 0, false, &mut out.facts);
     if utf8(bytes)?.trim_end().contains('\r') && !bytes.contains(&b'\n') {
         return Err(Malformed::at(
             1,

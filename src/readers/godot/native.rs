@@ -12,11 +12,11 @@ use crate::graph::{AssetId, Site};
 use crate::paths;
 use crate::readers::linker::Origin;
 use crate::readers::matching::WILDCARD;
-use crate::readers::{Extraction, Format, Reader, code};
+use crate::readers::{Encoding, Extraction, Format, Reader, code};
 use crate::store::{FileId, ProjectId, REPOSITORY};
 use crate::text::Malformed;
 
-pub static SOURCE: Format = Format { name: "godot-native", extract: read_source, ..PROSE };
+pub static SOURCE: Format = Format { name: "godot-native", extract: read_source, encoding: Encoding::Unicode, ..PROSE };
 
 fn read_source(bytes: &[u8], out: &mut Extraction) -> Result<(), Malformed> {
     code::literals(bytes, |literal| {

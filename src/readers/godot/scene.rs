@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::syntax::{Item, Part, Scanner, attribute, parts, unescape, unquoted};
 use super::{Tag, data, gdscript, names};
-use crate::readers::Format;
+use crate::readers::{Encoding, Format};
 use crate::store::Facts;
 use crate::text::{BOM, Malformed, first_word, last_word, without_bom};
 
@@ -28,7 +28,8 @@ pub static TEXT: Format = Format::new("godot-text", |bytes, out| {
         ));
     }
     result
-});
+})
+.saved_as(Encoding::Exact);
 
 struct External<'a> {
     heading: &'a [u8],

@@ -8,7 +8,7 @@ use super::syntax::{Item, Scanner, strings, unescape, unquoted};
 use crate::readers::Format;
 use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
-use crate::text::{Malformed, without_bom};
+use crate::text::Malformed;
 
 pub struct Setting<'a> {
     pub section: &'a [u8],
@@ -26,7 +26,7 @@ impl Setting<'_> {
 }
 
 pub fn each_setting(bytes: &[u8], mut visit: impl FnMut(&Setting)) -> Result<(), Malformed> {
-    let mut scanner = Scanner::new(without_bom(bytes));
+    let mut scanner = Scanner::new(bytes);
     let mut section: &[u8] = b"";
     while let Some(item) = scanner.next()? {
         match item {

@@ -13,11 +13,11 @@ use crate::graph::{AssetId, Fault, Traits};
 use crate::paths::Extension;
 use crate::readers::Format;
 use crate::store::{Facts, FileId};
-use crate::text::{conflict_markers, without_bom};
+use crate::text::conflict_markers;
 
 pub static UID: Format = Format::new("godot-uid", |bytes, out| {
     // The engine gives a file a new UID if it cannot read this one, so only a conflict is an error.
-    if let Some(uid) = without_bom(bytes).lines().find_map(|line| names::uid(line.trim_ascii())) {
+    if let Some(uid) = bytes.lines().find_map(|line| names::uid(line.trim_ascii())) {
         out.facts.add(Tag::Uid, 1, &uid, b"");
     }
     conflict_markers(bytes)

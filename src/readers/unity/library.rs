@@ -101,7 +101,7 @@ fn mark_of(file: &Path) -> Option<Mark> {
     };
     let mut out = Extraction { facts: Facts::default(), fields: &Fields::default() };
     // A damaged file may still have given its name.
-    let _ = (format.extract)(&std::fs::read(file).ok()?, &mut out);
+    let _ = format.read(&std::fs::read(file).ok()?, &mut out);
     let (_, _, name, _) =
         out.facts.iter().find(|(tag, ..)| matches!(Tag::from_repr(*tag), Some(Tag::Guid | Tag::Assembly)))?;
     Some(mark(name))

@@ -4,10 +4,10 @@ use bstr::ByteSlice;
 
 use super::{Tag, constants, guids, resources, searches};
 use crate::paths::Extension;
-use crate::readers::Format;
 use crate::readers::code::{self, with_wildcards};
 use crate::readers::json::Value;
 use crate::readers::matching::WILDCARD;
+use crate::readers::{Encoding, Format};
 use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
@@ -24,7 +24,8 @@ pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
     searches::add_types(bytes, &mut out.facts);
     super::proofs::add_fields(bytes, &mut out.facts);
     conflict_markers(bytes)
-});
+})
+.saved_as(Encoding::Unicode);
 
 /// Editor tools and build scripts load assets by path.
 fn add_path(facts: &mut Facts, line: u32, text: &[u8]) {
@@ -84,7 +85,8 @@ pub static SHADER: Format = Format::new("unity-shader", |bytes, out| {
         out.facts.add(Tag::ShaderProperty, 0, last_word(bytes[..open].trim_ascii_end()), b"");
     }
     conflict_markers(bytes)
-});
+})
+.saved_as(Encoding::Unicode);
 
 pub static ASSEMBLY: Format = Format::new("unity-assembly", |bytes, out| {
     let mut lines = Lines::new(bytes);

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::{Tag, guids};
-use crate::readers::Format;
 use crate::readers::code::LONGEST_NAME;
+use crate::readers::{Encoding, Format};
 use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
@@ -49,15 +49,12 @@ pub static DOCUMENT: Format = Format::new("unity-toolkit", |bytes, out| {
     }
     guids::add_tokens(&text, &mut out.facts);
     conflict_markers(bytes)
-});
+})
+.saved_as(Encoding::Unicode);
 
 /// Line breaks stay, so that lines keep their numbers.
 fn without_comments(bytes: &[u8]) -> Vec<u8> {
-    let (open, close) = if crate::text::without_bom(bytes).trim_ascii_start().starts_with(b"<") {
-        ("<!--", "-->")
-    } else {
-        ("/*", "*/")
-    };
+    let (open, close) = if bytes.trim_ascii_start().starts_with(b"<") { ("<!--", "-->") } else { ("/*", "*/") };
     let mut text = Vec::with_capacity(bytes.len());
     let mut rest = bytes;
     while let Some((code, comment)) = rest.split_once_str(open) {

@@ -7,7 +7,7 @@ use crate::readers::code::LONGEST_NAME;
 use crate::readers::{Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
-use crate::text::{Lines, Malformed, conflict_markers, last_word, without_bom};
+use crate::text::{Lines, Malformed, conflict_markers, last_word};
 
 /// The editor writes these as YAML or, for baked data, in its binary form.
 pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
@@ -47,7 +47,7 @@ pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
 
 pub static META: Format = Format::new("unity-meta", |bytes, out| {
     let with_line_feeds = (!bytes.contains(&b'\n')).then(|| bytes.replace("\r", "\n"));
-    let text = without_bom(with_line_feeds.as_deref().unwrap_or(bytes));
+    let text = with_line_feeds.as_deref().unwrap_or(bytes);
     let value = |key: &str| text.find(key).and_then(|at| text[at + key.len()..].lines().next()).map(<[u8]>::trim_ascii);
     let own = text.lines().zip(1..).find_map(|(line, number)| Some((number, guids::whole(line.strip_prefix(b"guid:")?.trim_ascii())?)));
     if let Some((line, guid)) = &own {
@@ -69,8 +69,7 @@ pub static META: Format = Format::new("unity-meta", |bytes, out| {
 })
 .tiny();
 
-fn read(bytes: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
-    let text = without_bom(bytes);
+fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
     if text.starts_with(b"%YAML") || text.starts_with(b"--- !u!") || is_editors_own && text.starts_with(b"<<<<<<<") {
         scan(text, &mut out.facts);
         conflict_markers(text)?;
@@ -83,12 +82,12 @@ fn read(bytes: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), 
                 "it ends in the middle of a line. Restore an earlier version.",
             ));
         }
-    } else if serialized::is_serialized(bytes) {
-        serialized::read(bytes, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
+    } else if serialized::is_serialized(text) {
+        serialized::read(text, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
     } else if !text[..text.len().min(8000)].contains(&0) {
         guids::add_tokens(text, &mut out.facts);
         super::sources::add_path_literals(text, &mut out.facts);
-    } else if is_editors_own && (bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF")) {
+    } else if is_editors_own && (text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF")) {
         return Err(Malformed::at(1, "it is saved as UTF-16. Save it as UTF-8."));
     }
     Ok(())

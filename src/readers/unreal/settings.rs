@@ -5,19 +5,14 @@ use bstr::ByteSlice;
 use super::{Tag, add};
 use crate::paths;
 use crate::readers::matching::WILDCARD;
-use crate::readers::{Format, code};
+use crate::readers::{Encoding, Format, code};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{conflict_markers, last_word};
 
-/// The editor saves an ini file as UTF-16 once it holds a character beyond ASCII, and Visual Studio may do so with code.
-fn decoded(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
+/// The editor saves an ini file as UTF-16 once it holds a character beyond ASCII.
 pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
-    let text = decoded(bytes);
-    for (line, number) in text.as_bytes().lines().zip(1..) {
+    for (line, number) in bytes.lines().zip(1..) {
         // A leading `-` or `!` removes entries.
         let Some((key, value)) = line
             .trim_ascii()
@@ -41,8 +36,9 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
             key => paths_in(value).for_each(|(field, path)| add(&mut out.facts, tag_of(key, field), number, path)),
         }
     }
-    conflict_markers(text.as_bytes())
-});
+    conflict_markers(bytes)
+})
+.saved_as(Encoding::Unicode);
 
 /// A plain value, or that of a struct with one field, as in `(Path="UI")`.
 fn only_value(value: &[u8]) -> &[u8] {
@@ -113,8 +109,7 @@ fn add_redirect(facts: &mut Facts, value: &[u8]) {
 }
 
 pub static CODE: Format = Format::new("unreal-code", |bytes, out| {
-    let source = decoded(bytes);
-    code::literals(source.as_bytes(), |literal| {
+    code::literals(bytes, |literal| {
         // A copied reference is `Class'/Game/A.A'`.
         let path = code::with_wildcards(literal.text.split_str("'").nth(1).unwrap_or(literal.text));
         let loaders =
@@ -133,15 +128,17 @@ pub static CODE: Format = Format::new("unreal-code", |bytes, out| {
             add_map(&mut out.facts, literal.line, &path);
         }
     });
-    conflict_markers(source.as_bytes())
-});
+    conflict_markers(bytes)
+})
+.saved_as(Encoding::Unicode);
 
 /// Scripts of plug-in languages, and data that code reads.
 pub static DATA: Format = Format {
     lfs: LfsPolicy::Optional,
     limit: Some(16 << 20),
+    encoding: Encoding::Unicode,
     ..Format::new("unreal-data", |bytes, out| {
-        for (line, number) in decoded(bytes).as_bytes().lines().zip(1..) {
+        for (line, number) in bytes.lines().zip(1..) {
             paths_in(line).for_each(|(_, path)| add(&mut out.facts, Tag::Listed, number, &code::with_wildcards(path)));
         }
         Ok(())
