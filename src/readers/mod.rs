@@ -2,6 +2,7 @@
 
 mod binary;
 mod code;
+mod file_names;
 mod godot;
 mod ignore;
 mod json;

@@ -128,13 +128,26 @@ fn a_resource_named_by_a_constant_is_guarded() {
     repo.finds(&["unstable-cleanup Assets/A.cs>Assets/Resources/a.png"]).gate().says("Assets/A.cs:2");
 }
 
+/// `rest` starts at the table of externals.
+fn binary_asset(rest: &[u8]) -> Vec<u8> {
+    let content = [&b"2022.3\0"[..], &[0; 5], &[0; 12], rest].concat();
+    let size = 48 + content.len() as u64;
+    [&[0; 8][..], &22_u32.to_be_bytes(), &[0; 12], &size.to_be_bytes(), &[0; 16], &content].concat()
+}
+
+#[test]
+fn a_binary_build_list_names_its_scenes() {
+    let repo = game();
+    let list = binary_asset(b"\0\0\0\0EditorBuildSettings\0\x01\0\0\0\x11\0\0\0Assets/Main.unity\0\0\0");
+    repo.write("ProjectSettings/EditorBuildSettings.asset", list).asset("Spare.unity", uses(&[])).stage().finds(&[]);
+    assert_eq!(repo.unreachable(), ["Assets/Spare.unity"]);
+}
+
 #[test]
 fn a_binary_assets_externals_count() {
     let repo = game();
     let packed: Vec<u8> = hex::decode(guid("light.exr")).unwrap().iter().map(|byte| byte.rotate_left(4)).collect();
-    let metadata = [&b"2022.3\0"[..], &[0; 5], &[0; 12], &1_u32.to_le_bytes(), b"\0", &packed, &[0; 4], b"\0"].concat();
-    let size = 48 + metadata.len() as u64;
-    let file = [&[0; 8][..], &22_u32.to_be_bytes(), &[0; 12], &size.to_be_bytes(), &[0; 16], &metadata].concat();
+    let file = binary_asset(&[&1_u32.to_le_bytes()[..], b"\0", &packed, &[0; 4], b"\0"].concat());
     repo.asset("Light.asset", &file)
         .asset("light.exr", "")
         .asset("Cut.asset", &file[..70])
@@ -356,4 +369,43 @@ fn code_reads_the_same_however_an_editor_saved_it() {
             .stage();
         assert_eq!(repo.unreachable(), ["Assets/old.shader"]);
     }
+}
+
+#[test]
+fn a_build_list_without_guids_still_names_its_scenes() {
+    let zeros = "0".repeat(32);
+    let list = format!(
+        "  m_Scenes:\n  - enabled: 1\n    path: Assets/Main.unity\n  - enabled: 1\n    path: Assets/Second\n      Level.unity\n    guid: {zeros}\n  - enabled: 0\n    path: \n    guid: {zeros}"
+    );
+    let repo = game();
+    repo.write("ProjectSettings/EditorBuildSettings.asset", yaml(1045, &list))
+        .asset("Second Level.unity", uses(&[]))
+        .asset("Spare.unity", uses(&[]))
+        .stage()
+        .finds(&[]);
+    assert_eq!(repo.unreachable(), ["Assets/Spare.unity"]);
+    repo.commit().remove("Assets/Second*").gate().exits(1).says("Assets/Second Level.unity");
+}
+
+#[test]
+fn a_scene_that_ships_is_guarded_by_its_name() {
+    let repo = game();
+    repo.asset("Demo.unity", uses(&[])).asset("A.cs", r#"SceneManager.LoadScene("main"); LoadSceneAsync("Demo");"#);
+    repo.stage().commit().remove("Assets/Demo.unity*").finds(&[]);
+    repo.put("ProjectSettings/EditorBuildSettings.asset", yaml(1045, "  m_Scenes: []"))
+        .remove("Assets/Main.unity*")
+        .finds(&["unstable-cleanup Assets/A.cs>Assets/Main.unity"]);
+}
+
+#[test]
+fn a_data_file_keeps_the_files_that_it_names() {
+    let repo = game();
+    repo.asset("Maps/a.tsx", r#"<image source="../Art/tiles.png"/>"#)
+        .asset("m.gltf", r#"{"images": [{"uri": "Art/old%20wall.png"}]}"#)
+        .asset("m.mtl", "map_Kd Art\\floor.png");
+    for image in ["Art/tiles", "Art/old wall", "Art/floor", "Spare/tiles"] {
+        repo.asset(&format!("{image}.png"), "");
+    }
+    assert_eq!(repo.stage().unreachable(), ["Assets/Spare/tiles.png"]);
+    repo.commit().remove("Assets/Art/tiles.png*").finds(&[]);
 }

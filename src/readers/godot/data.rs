@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 
 use super::names::{self, RES, UID};
 use super::{Tag, binary, classify};
-use crate::paths::Extension;
 use crate::readers::code::{self, LONGEST_NAME};
+use crate::readers::file_names::file_names;
 use crate::readers::{Encoding, Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
@@ -119,22 +119,6 @@ pub fn add_embedded(facts: &mut Facts, tag: Tag, text: &[u8], mut line_at: impl 
     }
 }
 
-/// Each run of text that ends like the name of a resource.
 pub fn add_strays(facts: &mut Facts, text: &[u8]) {
-    let mut lines = Lines::new(text);
-    for dot in memchr::memchr_iter(b'.', text).filter(|dot| text.get(dot + 1).is_some_and(u8::is_ascii_alphabetic)) {
-        let end = dot + 1 + first_word(&text[dot + 1..text.len().min(dot + 16)]).len();
-        if classify::is_resource(Extension::of(&text[dot..end])) {
-            let window = &text[dot.saturating_sub(200)..end];
-            for starts in ["\"'\n\t<>=,", "\"'\n\t<>=,([ `"] {
-                let path = &window[window.rfind_byteset(starts).map_or(0, |at| at + 1)..];
-                names::add(
-                    facts,
-                    Tag::Stray,
-                    lines.at(dot),
-                    path.trim_ascii_start().trim_start_with(|start| start == '/'),
-                );
-            }
-        }
-    }
+    file_names(text, classify::is_resource, |line, path| names::add(facts, Tag::Stray, line, path));
 }

@@ -13,6 +13,7 @@ use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::WILDCARD;
 use crate::store::{Fact, FileId, Name};
 
+const SCENE: Space = Space(16);
 const ASSEMBLY: Space = Space(8);
 
 static OBJECT: Kind = Kind::hard("object", Never);
@@ -35,6 +36,7 @@ static ENTRY: Kind = Kind::new("addressable", Strength::Soft);
 static ASSET_REFERENCE: Kind = Kind::new("asset-reference", Strength::Soft);
 static RESOURCE_LOAD: Kind = Kind::new("resource", Strength::Mention);
 static SHADER_NAME: Kind = Kind::new("shader-name", Strength::Mention);
+static SCENE_NAME: Kind = Kind::new("scene-name", Strength::Mention);
 static TOKEN: Kind = Kind::new("token", Strength::Guess);
 static FOLDER: Kind = Kind::new("folder", Strength::Guess);
 static PATH: Kind = Kind::new("path", Strength::Guess);
@@ -46,17 +48,22 @@ struct Unity<'l, 'a> {
     orphans: Orphans,
     entries: Vec<(Origin, AssetId)>,
     searches: Searches<'a>,
+    scene_loads: Vec<(Origin, Name)>,
 }
 
 pub fn link(linker: &mut Linker, files: &[FileId]) {
     let orphans = metas::add_assets(linker, files);
     let origins: Vec<Origin> = files.iter().filter_map(|file| linker.origin(*file)).collect();
-    let mut unity = Unity { linker, orphans, entries: Vec::new(), searches: Searches::default() };
+    let mut unity =
+        Unity { linker, orphans, entries: Vec::new(), searches: Searches::default(), scene_loads: Vec::new() };
     origins.iter().for_each(|origin| unity.define(*origin));
     for &origin in &origins {
         for fact in unity.linker.facts(origin.site.file) {
             unity.follow(origin.at(fact), fact);
         }
+    }
+    for (origin, name) in std::mem::take(&mut unity.scene_loads) {
+        unity.by_name(origin, SCENE.of(name), &SCENE_NAME);
     }
     unity.searches.link(unity.linker, &origins);
     bundles::link_groups(unity.linker, &unity.entries);
@@ -120,6 +127,8 @@ impl Unity<'_, '_> {
             Tag::ShaderSearch | Tag::TypeSearch | Tag::NameSearch => {
                 return self.searches.add(self.linker, origin, fact, tag);
             }
+            Tag::SceneByName => return self.scene_loads.push((origin, fact.name)),
+            Tag::Stray => return self.stray(origin, fact.name),
             Tag::FoundByEditor => return self.linker.traits(origin.asset).insert(Traits::ROOT),
             Tag::AssemblyReference => {
                 let space =
@@ -130,10 +139,11 @@ impl Unity<'_, '_> {
             Tag::PathLiteral => return self.path_literal(origin, fact.name),
             Tag::SearchesByName => return self.keep_model_parts(origin, fact.name.is_some()),
             Tag::InBundle => {
-                return self
-                    .with_contents(origin.asset)
-                    .into_iter()
-                    .for_each(|asset| self.linker.traits(asset).insert(Traits::ROOT));
+                for asset in self.with_contents(origin.asset) {
+                    self.linker.traits(asset).insert(Traits::ROOT);
+                    self.ship(asset);
+                }
+                return;
             }
             _ => return,
         };
@@ -173,6 +183,14 @@ impl Unity<'_, '_> {
         }
     }
 
+    /// Only a scene that goes into a build can be loaded by its name.
+    fn ship(&mut self, asset: AssetId) {
+        if let Some(name) = paths::file_name(self.linker.graph.id(asset)).strip_suffix(b".unity") {
+            let name = self.linker.graph.name(&name.to_lowercase());
+            self.linker.define(SCENE.of(name), asset);
+        }
+    }
+
     /// An asset, or what a folder holds.
     fn with_contents(&self, asset: AssetId) -> Vec<AssetId> {
         let is_folder = self.linker.graph.asset(asset).traits.contains(Traits::FOLDER);
@@ -192,6 +210,7 @@ impl Unity<'_, '_> {
         for asset in self.with_contents(target) {
             if tag == Tag::AddressableEntry {
                 self.entries.push((origin, asset));
+                self.ship(asset);
             } else if self.has(asset, Flags::IMAGE) {
                 // Nothing points at an atlas, yet its sprites are drawn from it.
                 self.linker.guess(Origin { asset, ..origin }, origin.asset, &ATLAS, Name::NONE);
@@ -236,6 +255,7 @@ impl Unity<'_, '_> {
         if let Some(target) =
             self.linker.resolve(Space::IDENTITY.of(guid), origin).or(self.linker.graph.definitions.with_id(path))
         {
+            self.ship(target);
             return self.linker.refer(origin, target, kind);
         }
         let excuse = match tag {
@@ -295,6 +315,15 @@ impl Unity<'_, '_> {
                 None => return,
             },
             None => self.linker.ending_with(text, origin),
+        };
+        self.linker.guess_all(origin, targets, &PATH, written);
+    }
+
+    fn stray(&mut self, origin: Origin, written: Name) {
+        let text = self.linker.text(written);
+        let targets = match self.linker.graph.with_id(&self.beside(origin, text)) {
+            Some(target) => vec![target],
+            None => self.linker.ending_with(text.trim_start_with(|start| start == '.' || start == '/'), origin),
         };
         self.linker.guess_all(origin, targets, &PATH, written);
     }

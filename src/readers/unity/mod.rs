@@ -1,6 +1,7 @@
 //! Unity 2018 to 6.
 
 mod adoption;
+mod build_list;
 mod bundles;
 mod classify;
 mod constants;
@@ -75,6 +76,10 @@ tags! {
         TypeSearch,
         /// `name` is a file's, without its extension.
         NameSearch,
+        /// `name` is a scene's, in lower case.
+        SceneByName,
+        /// `name` is a path in a data file, which may start at that file.
+        Stray,
         /// One of Unity's own packages finds the asset by its type.
         FoundByEditor,
         /// `name` is a path; `extra` is set where the preprocessor may skip it.

@@ -3,8 +3,9 @@
 use bstr::ByteSlice;
 
 use super::{Tag, constants, guids, resources, searches};
-use crate::paths::Extension;
+use crate::paths::{self, Extension};
 use crate::readers::code::{self, with_wildcards};
+use crate::readers::file_names::file_names;
 use crate::readers::json::Value;
 use crate::readers::matching::WILDCARD;
 use crate::readers::{Encoding, Format};
@@ -12,7 +13,7 @@ use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
 pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
-    let with_constants = constants::written_out(bytes, &[resources::CALL, searches::FIND_SHADER]);
+    let with_constants = constants::written_out(bytes, &[resources::CALL, searches::FIND_SHADER, searches::LOAD_SCENE]);
     code::literals(with_constants.as_deref().unwrap_or(bytes), |literal| {
         let facts = &mut out.facts;
         if !resources::add_load(literal, facts) {
@@ -39,13 +40,17 @@ fn add_path(facts: &mut Facts, line: u32, text: &[u8]) {
     }
 }
 
-/// Quoted paths in a data file.
+/// Paths in a data file. Importers follow the relative ones in tile maps, glTF models and the like.
 pub fn add_path_literals(text: &[u8], facts: &mut Facts) {
     let mut lines = Lines::new(text);
     for start in memchr::memmem::find_iter(text, "\"Assets/").map(|quote| quote + 1) {
         let path = text[start..text.len().min(start + code::LONGEST_NAME)].split_str("\"").next().unwrap_or_default();
         facts.add(Tag::PathLiteral, lines.at(start), path, b"");
     }
+    file_names(text, super::classify::is_loadable, |line, path| {
+        let path: Vec<u8> = percent_encoding::percent_decode(path).collect();
+        facts.add(Tag::Stray, line, &paths::typed(b"", &path), b"")
+    });
 }
 
 pub static SHADER: Format = Format::new("unity-shader", |bytes, out| {

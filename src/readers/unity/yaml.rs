@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, guids, serialized};
+use super::{Tag, build_list, guids, serialized};
 use crate::readers::code::LONGEST_NAME;
 use crate::readers::{Extraction, Format};
 use crate::snapshot::LfsPolicy;
@@ -72,6 +72,7 @@ pub static META: Format = Format::new("unity-meta", |bytes, out| {
 fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
     if text.starts_with(b"%YAML") || text.starts_with(b"--- !u!") || is_editors_own && text.starts_with(b"<<<<<<<") {
         scan(text, &mut out.facts);
+        build_list::read_text(text, &mut out.facts);
         conflict_markers(text)?;
         let last_line = text.trim_ascii_end().lines().next_back().unwrap_or_default();
         let is_half_a_key =
@@ -83,6 +84,7 @@ fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), M
             ));
         }
     } else if serialized::is_serialized(text) {
+        build_list::read_binary(text, &mut out.facts);
         serialized::read(text, &mut out.facts).or_else(|error| if is_editors_own { Err(error) } else { Ok(()) })?;
     } else if !text[..text.len().min(8000)].contains(&0) {
         guids::add_tokens(text, &mut out.facts);
@@ -93,7 +95,7 @@ fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), M
     Ok(())
 }
 
-/// How far back a GUID's key, slot or path may stand.
+/// How far back a GUID's key or slot may stand.
 const CONTEXT: usize = 600;
 
 struct Scan<'a> {
@@ -126,14 +128,6 @@ fn key_at_end(text: &[u8]) -> (&[u8], &[u8]) {
     let text = &text[..trimmed(text)];
     let key = last_word(text);
     (key, &text[..text.len() - key.len()])
-}
-
-/// A scalar that may be quoted, and wrapped over several lines.
-fn scalar(raw: &[u8]) -> Vec<u8> {
-    let joined = bstr::join(" ", raw.lines().map(<[u8]>::trim_ascii));
-    let joined = joined.trim_ascii();
-    serde_json::from_slice::<String>(joined)
-        .map_or_else(|_| joined.trim_with(|edge| edge == '\'').into(), String::into_bytes)
 }
 
 impl Scan<'_> {
@@ -191,11 +185,7 @@ impl Scan<'_> {
             .map(|at| nearby + at)
             .filter(|at| before[*at] == b'{' && before[*at..].contains_str("fileID"));
         let Some(open) = open else {
-            return Some(match before.rsplit_once_str(" path:").filter(|_| self.class(offset) == b"1045") {
-                Some((head, path)) if head.trim_ascii_end().ends_with(b"0") => (Tag::DisabledBuildScene, scalar(path)),
-                Some((_, path)) => (Tag::BuildScene, scalar(path)),
-                None => (Tag::Token, Vec::new()),
-            });
+            return (self.class(offset) != build_list::CLASS).then(|| (Tag::Token, Vec::new()));
         };
         let (key, head) = key_at_end(&before[..open]);
         let tag = match key {

@@ -1,0 +1,56 @@
+//! The scenes in the build settings. Old editors write no GUID for them, and scripts that fill the list write zeros.
+
+use bstr::ByteSlice;
+
+use super::{Tag, guids};
+use crate::readers::code::LONGEST_NAME;
+use crate::store::Facts;
+use crate::text::Lines;
+
+pub const CLASS: &[u8] = b"1045";
+
+fn tag(is_enabled: bool) -> Tag {
+    if is_enabled { Tag::BuildScene } else { Tag::DisabledBuildScene }
+}
+
+pub fn read_text(text: &[u8], facts: &mut Facts) {
+    if !text.lines().take(3).any(|line| line.starts_with(b"--- !u!1045 ")) {
+        return;
+    }
+    let mut lines = Lines::new(text);
+    for entry in text.split_str("- enabled:").skip(1) {
+        let Some((enabled, rest)) = entry.split_once_str(" path:") else { continue };
+        let goes_on = |line: &&[u8]| line.starts_with(b"     ");
+        let mut rows = rest.lines_with_terminator();
+        let length = rows.next().map_or(0, <[u8]>::len) + rows.take_while(goes_on).map(<[u8]>::len).sum::<usize>();
+        let (path, rest) = rest.split_at(length);
+        let guid = rest.trim_ascii_start().strip_prefix(b"guid: ").and_then(|rest| rest.get(..guids::LENGTH));
+        let (line, guid) = (lines.of(guid.unwrap_or(path)), guid.and_then(guids::whole));
+        let path = scalar(path);
+        if guid.is_some() || !path.is_empty() {
+            facts.add(tag(enabled.trim_ascii() != b"0"), line, guid.as_ref().map_or(&[][..], |guid| guid), &path);
+        }
+    }
+}
+
+/// A scalar that may be quoted, and wrapped over several lines.
+fn scalar(raw: &[u8]) -> Vec<u8> {
+    let joined = bstr::join(" ", raw.lines().map(<[u8]>::trim_ascii));
+    let joined = joined.trim_ascii();
+    serde_json::from_slice::<String>(joined)
+        .map_or_else(|_| joined.trim_with(|edge| edge == '\'').into(), String::into_bytes)
+}
+
+/// Each entry starts with a padded flag, then the path after its length.
+pub fn read_binary(bytes: &[u8], facts: &mut Facts) {
+    if !bytes[..bytes.len().min(4096)].contains_str("EditorBuildSettings\0") {
+        return;
+    }
+    for start in bytes.find_iter("Assets/") {
+        let Some(&[enabled @ (0 | 1), 0, 0, 0, low, high, 0, 0]) = bytes[..start].last_chunk() else { continue };
+        let path = bytes[start..].get(..usize::from(u16::from_le_bytes([low, high])).min(LONGEST_NAME));
+        if let Some(path) = path.filter(|path| path.ends_with(b".unity")) {
+            facts.add(tag(enabled == 1), 0, b"", path);
+        }
+    }
+}
