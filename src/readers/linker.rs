@@ -199,6 +199,21 @@ impl<'a> Linker<'a> {
         }
     }
 
+    pub fn owners_in_sight(&self, symbol: Symbol, origin: Origin) -> Vec<AssetId> {
+        let graph = &self.graph;
+        let is_seen = |owner: &AssetId| graph.sees(graph.asset(origin.asset).project, graph.asset(*owner).project);
+        graph.definitions.owners(symbol).filter(is_seen).collect()
+    }
+
+    /// For a name that several assets can answer to.
+    pub fn refer_to_all(&mut self, origin: Origin, symbol: Symbol, kind: &'static Kind) {
+        let owners = self.owners_in_sight(symbol, origin);
+        if owners.is_empty() {
+            self.miss(origin.wanting(kind, symbol));
+        }
+        self.guess_all(origin, owners, kind, symbol.name);
+    }
+
     pub fn miss(&mut self, mut missing: Missing) {
         if missing.kind.strength == Strength::Guess || self.is_excluded(missing.site) {
             return;

@@ -336,6 +336,7 @@ fn what_the_editor_or_a_script_finds_by_type_is_not_unused() {
     repo.asset("Texts.asset", yaml(114, &format!("  m_SharedTableData: {}", object("Shared.asset"))))
         .asset("Shared.asset", uses(&[]))
         .asset("Wall.preset", uses(&[]))
+        .asset("DefaultNetworkPrefabs.asset", uses(&[]))
         .asset("Finger.png", "")
         .stage();
     assert_eq!(repo.unreachable(), ["Assets/Spare.asset"]);
@@ -393,6 +394,7 @@ fn a_scene_that_ships_is_guarded_by_its_name() {
     repo.asset("Demo.unity", uses(&[])).asset("A.cs", r#"SceneManager.LoadScene("main"); LoadSceneAsync("Demo");"#);
     repo.stage().commit().remove("Assets/Demo.unity*").finds(&[]);
     repo.put("ProjectSettings/EditorBuildSettings.asset", yaml(1045, "  m_Scenes: []"))
+        .finds(&[])
         .remove("Assets/Main.unity*")
         .finds(&["unstable-cleanup Assets/A.cs>Assets/Main.unity"]);
 }
@@ -408,4 +410,19 @@ fn a_data_file_keeps_the_files_that_it_names() {
     }
     assert_eq!(repo.stage().unreachable(), ["Assets/Spare/tiles.png"]);
     repo.commit().remove("Assets/Art/tiles.png*").finds(&[]);
+}
+
+#[test]
+fn a_build_profile_is_a_root_and_guards_the_scenes_that_it_builds() {
+    let profile = |overrides: u8, scene: &str| {
+        let script = "m_Script: {fileID: 15003, guid: 0000000000000000e000000000000000, type: 0}";
+        let entry = format!("- m_enabled: 1\n    m_path: Assets/{scene}\n    m_guid: {}", guid(scene));
+        yaml(114, &format!("  {script}\n  m_OverrideGlobalSceneList: {overrides}\n  m_Scenes:\n  {entry}"))
+    };
+    let repo = game();
+    repo.asset("Server.asset", profile(1, "Zone.unity")).asset("Zone.unity", uses(&[]));
+    repo.asset("Web.asset", profile(0, "Old.unity")).asset("Old.unity", uses(&[])).stage().commit();
+    assert_eq!((repo.unreachable(), repo.possible()), (vec![], vec![]));
+    repo.remove("Assets/Old.unity*").gate().exits(0);
+    repo.remove("Assets/Zone.unity*").gate().exits(1).says("Assets/Server.asset:");
 }

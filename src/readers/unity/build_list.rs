@@ -1,4 +1,4 @@
-//! The scenes in the build settings. Old editors write no GUID for them, and scripts that fill the list write zeros.
+//! The scenes in the build settings and in build profiles. Old editors write no GUID for them, and scripts write zeros.
 
 use bstr::ByteSlice;
 
@@ -8,27 +8,41 @@ use crate::store::Facts;
 use crate::text::Lines;
 
 pub const CLASS: &[u8] = b"1045";
+const PROFILE_SCRIPT: &str = "m_Script: {fileID: 15003, guid: 0000000000000000e000000000000000";
 
 fn tag(is_enabled: bool) -> Tag {
     if is_enabled { Tag::BuildScene } else { Tag::DisabledBuildScene }
 }
 
 pub fn read_text(text: &[u8], facts: &mut Facts) {
-    if !text.lines().take(3).any(|line| line.starts_with(b"--- !u!1045 ")) {
-        return;
+    let head = &text[..text.len().min(1000)];
+    if head.contains_str("\n--- !u!1045 ") {
+        read_entries(text, ["- enabled:", " path:", "guid: "], true, facts);
+    } else if head.contains_str(PROFILE_SCRIPT) {
+        facts.add(Tag::FoundByEditor, 0, b"", b"");
+        let is_used = !text.contains_str("m_OverrideGlobalSceneList: 0");
+        read_entries(text, ["- m_enabled:", " m_path:", "m_guid: "], is_used, facts);
     }
+}
+
+fn read_entries(text: &[u8], [enabled_key, path_key, guid_key]: [&str; 3], is_used: bool, facts: &mut Facts) {
     let mut lines = Lines::new(text);
-    for entry in text.split_str("- enabled:").skip(1) {
-        let Some((enabled, rest)) = entry.split_once_str(" path:") else { continue };
+    for entry in text.split_str(enabled_key).skip(1) {
+        let Some((enabled, rest)) = entry.split_once_str(path_key) else { continue };
         let goes_on = |line: &&[u8]| line.starts_with(b"     ");
         let mut rows = rest.lines_with_terminator();
         let length = rows.next().map_or(0, <[u8]>::len) + rows.take_while(goes_on).map(<[u8]>::len).sum::<usize>();
         let (path, rest) = rest.split_at(length);
-        let guid = rest.trim_ascii_start().strip_prefix(b"guid: ").and_then(|rest| rest.get(..guids::LENGTH));
+        let guid = rest.trim_ascii_start().strip_prefix(guid_key.as_bytes()).and_then(|rest| rest.get(..guids::LENGTH));
         let (line, guid) = (lines.of(guid.unwrap_or(path)), guid.and_then(guids::whole));
         let path = scalar(path);
         if guid.is_some() || !path.is_empty() {
-            facts.add(tag(enabled.trim_ascii() != b"0"), line, guid.as_ref().map_or(&[][..], |guid| guid), &path);
+            facts.add(
+                tag(is_used && enabled.trim_ascii() != b"0"),
+                line,
+                guid.as_ref().map_or(&[][..], |guid| guid),
+                &path,
+            );
         }
     }
 }

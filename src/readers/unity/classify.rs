@@ -24,6 +24,7 @@ bitflags::bitflags! {
         const SHADER_GRAPH = 1 << 8;
         /// It may be an object of a script's class.
         const DATA = 1 << 9;
+        const SCENE = 1 << 10;
     }
 }
 
@@ -52,10 +53,13 @@ const ROOT_FOLDERS: [&str; 9] = [
     "ReferenceImages",
 ];
 
+/// Packages, whose code is not in the repository, find their settings by type. Such files have these in their names.
+const SETTINGS_WORDS: [&str; 6] = ["Default", "Settings", "settings", "Config", "Resources", "Baking Set"];
+
 fn by_extension(extension: Extension) -> (Option<&'static Format>, Flags) {
     let (format, flags) = match extension.as_str() {
         "prefab" => (&yaml::SCENE, Flags::PREFAB),
-        "unity" => (&yaml::SCENE, Flags::empty()),
+        "unity" => (&yaml::SCENE, Flags::SCENE),
         "asset" => (&yaml::ASSET, Flags::DATA),
         // The editor offers these in its menus, wherever they lie.
         "preset" | "scenetemplate" | "brush" => (&yaml::ASSET, Flags::KEPT),
@@ -126,6 +130,9 @@ pub fn classify(project: &Project, path: &[u8]) -> Option<Class> {
         } else if ROOT_FOLDERS.iter().any(is_special) {
             flags |= Flags::ROOT;
         }
+    }
+    if flags.contains(Flags::DATA) && SETTINGS_WORDS.iter().any(|word| paths::file_name(path).contains_str(word)) {
+        flags |= Flags::KEPT;
     }
     // Whoever installs a package may use any of it.
     if project.is_package || paths::file_name(path) == b"link.xml" {

@@ -5,7 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::classify::Flags;
 use super::metas::{self, Orphans, flags};
 use super::searches::{SHADER, Searches};
-use super::{Tag, bundles, guids, packages, proofs, resources};
+use super::{Tag, bundles, guids, packages, proofs, resources, scenes};
 use crate::graph::Looping::{Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Symbol, Traits};
 use crate::paths;
@@ -13,7 +13,6 @@ use crate::readers::linker::{Linker, Origin};
 use crate::readers::matching::WILDCARD;
 use crate::store::{Fact, FileId, Name};
 
-const SCENE: Space = Space(16);
 const ASSEMBLY: Space = Space(8);
 
 static OBJECT: Kind = Kind::hard("object", Never);
@@ -36,7 +35,6 @@ static ENTRY: Kind = Kind::new("addressable", Strength::Soft);
 static ASSET_REFERENCE: Kind = Kind::new("asset-reference", Strength::Soft);
 static RESOURCE_LOAD: Kind = Kind::new("resource", Strength::Mention);
 static SHADER_NAME: Kind = Kind::new("shader-name", Strength::Mention);
-static SCENE_NAME: Kind = Kind::new("scene-name", Strength::Mention);
 static TOKEN: Kind = Kind::new("token", Strength::Guess);
 static FOLDER: Kind = Kind::new("folder", Strength::Guess);
 static PATH: Kind = Kind::new("path", Strength::Guess);
@@ -62,8 +60,8 @@ pub fn link(linker: &mut Linker, files: &[FileId]) {
             unity.follow(origin.at(fact), fact);
         }
     }
-    for (origin, name) in std::mem::take(&mut unity.scene_loads) {
-        unity.by_name(origin, SCENE.of(name), &SCENE_NAME);
+    for (origin, name) in unity.scene_loads {
+        scenes::follow(unity.linker, origin, name);
     }
     unity.searches.link(unity.linker, &origins);
     bundles::link_groups(unity.linker, &unity.entries);
@@ -78,6 +76,9 @@ impl Unity<'_, '_> {
             for space in resources::spaces_of_file(self.linker.graph.path(file), flags.contains(Flags::IMAGE)) {
                 self.linker.define(space.of(alias), origin.asset);
             }
+        }
+        if flags.contains(Flags::SCENE) {
+            scenes::define(self.linker, origin.asset);
         }
         if flags.intersects(Flags::ROOT | Flags::SHADER_LAB | Flags::SHADER_GRAPH) {
             for fact in self.linker.facts(file) {
@@ -121,9 +122,9 @@ impl Unity<'_, '_> {
             Tag::Include => return self.include(origin, fact),
             Tag::Resource => {
                 let space = resources::space_of_type(self.linker.text(fact.extra));
-                return self.by_name(origin, space.of(fact.name), &RESOURCE_LOAD);
+                return self.linker.refer_to_all(origin, space.of(fact.name), &RESOURCE_LOAD);
             }
-            Tag::ShaderByName => return self.by_name(origin, SHADER.of(fact.name), &SHADER_NAME),
+            Tag::ShaderByName => return self.linker.refer_to_all(origin, SHADER.of(fact.name), &SHADER_NAME),
             Tag::ShaderSearch | Tag::TypeSearch | Tag::NameSearch => {
                 return self.searches.add(self.linker, origin, fact, tag);
             }
@@ -141,7 +142,7 @@ impl Unity<'_, '_> {
             Tag::InBundle => {
                 for asset in self.with_contents(origin.asset) {
                     self.linker.traits(asset).insert(Traits::ROOT);
-                    self.ship(asset);
+                    scenes::ship(self.linker, asset);
                 }
                 return;
             }
@@ -183,14 +184,6 @@ impl Unity<'_, '_> {
         }
     }
 
-    /// Only a scene that goes into a build can be loaded by its name.
-    fn ship(&mut self, asset: AssetId) {
-        if let Some(name) = paths::file_name(self.linker.graph.id(asset)).strip_suffix(b".unity") {
-            let name = self.linker.graph.name(&name.to_lowercase());
-            self.linker.define(SCENE.of(name), asset);
-        }
-    }
-
     /// An asset, or what a folder holds.
     fn with_contents(&self, asset: AssetId) -> Vec<AssetId> {
         let is_folder = self.linker.graph.asset(asset).traits.contains(Traits::FOLDER);
@@ -210,7 +203,7 @@ impl Unity<'_, '_> {
         for asset in self.with_contents(target) {
             if tag == Tag::AddressableEntry {
                 self.entries.push((origin, asset));
-                self.ship(asset);
+                scenes::ship(self.linker, asset);
             } else if self.has(asset, Flags::IMAGE) {
                 // Nothing points at an atlas, yet its sprites are drawn from it.
                 self.linker.guess(Origin { asset, ..origin }, origin.asset, &ATLAS, Name::NONE);
@@ -255,7 +248,7 @@ impl Unity<'_, '_> {
         if let Some(target) =
             self.linker.resolve(Space::IDENTITY.of(guid), origin).or(self.linker.graph.definitions.with_id(path))
         {
-            self.ship(target);
+            scenes::ship(self.linker, target);
             return self.linker.refer(origin, target, kind);
         }
         let excuse = match tag {
@@ -292,17 +285,6 @@ impl Unity<'_, '_> {
         let is_ours = (is_from_project || text.starts_with(b".")) && !fact.extra.is_some();
         let excuse = if is_ours { Excuse::None } else { Excuse::Unproven };
         self.linker.miss(Missing { written: fact.name, path, excuse, ..origin.wanting(&INCLUDE, Space::ID.of(path)) });
-    }
-
-    /// Several assets can answer to one such name.
-    fn by_name(&mut self, origin: Origin, symbol: Symbol, kind: &'static Kind) {
-        let graph = &self.linker.graph;
-        let is_seen = |owner: &AssetId| graph.sees(graph.asset(origin.asset).project, graph.asset(*owner).project);
-        let owners: Vec<AssetId> = graph.definitions.owners(symbol).filter(is_seen).collect();
-        if owners.is_empty() {
-            self.linker.miss(origin.wanting(kind, symbol));
-        }
-        self.linker.guess_all(origin, owners, kind, symbol.name);
     }
 
     fn path_literal(&mut self, origin: Origin, written: Name) {

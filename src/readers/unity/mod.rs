@@ -13,6 +13,7 @@ mod packages;
 mod projects;
 mod proofs;
 mod resources;
+mod scenes;
 mod searches;
 mod serialized;
 mod sources;

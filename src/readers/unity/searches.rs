@@ -16,7 +16,6 @@ use crate::text::{Lines, last_word};
 
 pub const SHADER: Space = Space(7);
 pub const FIND_SHADER: &str = "Shader.Find";
-pub const LOAD_SCENE: &str = "LoadScene";
 const FIND_ASSETS: &str = "FindAssets";
 
 static BY_TYPE: Kind = Kind::new("type-search", Strength::Guess);
@@ -30,12 +29,6 @@ pub fn add_literal(literal: &Literal, facts: &mut Facts) {
         facts.add(Tag::ShaderByName, literal.line, text, b"");
     } else if is_for_shader || looks_like_shader_name(text) {
         facts.add(Tag::ShaderSearch, literal.line, &with_wildcards(text), b"");
-    }
-    // What Addressables takes is an address.
-    let is_for_scene = callee.strip_suffix(b"Async").unwrap_or(callee).ends_with_str(LOAD_SCENE);
-    if is_for_scene && literal.is_whole_argument() && !callee.contains_str("Addressables") {
-        let name = paths::file_name(text);
-        facts.add(Tag::SceneByName, literal.line, &name.strip_suffix(b".unity").unwrap_or(name).to_lowercase(), b"");
     }
     let is_filter = literal.is_whole_argument() && callee.ends_with_str(FIND_ASSETS);
     for term in text.split_str(" ") {

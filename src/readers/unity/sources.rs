@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, constants, guids, resources, searches};
+use super::{Tag, constants, guids, resources, scenes, searches};
 use crate::paths::{self, Extension};
 use crate::readers::code::{self, with_wildcards};
 use crate::readers::file_names::file_names;
@@ -13,10 +13,11 @@ use crate::store::Facts;
 use crate::text::{Lines, conflict_markers, last_word};
 
 pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
-    let with_constants = constants::written_out(bytes, &[resources::CALL, searches::FIND_SHADER, searches::LOAD_SCENE]);
+    let with_constants = constants::written_out(bytes, &[resources::CALL, searches::FIND_SHADER, scenes::CALL]);
     code::literals(with_constants.as_deref().unwrap_or(bytes), |literal| {
         let facts = &mut out.facts;
         if !resources::add_load(literal, facts) {
+            scenes::add_load(literal, facts);
             searches::add_literal(literal, facts);
             guids::find(literal.text).for_each(|(_, guid)| facts.add(Tag::Token, literal.line, &guid, b""));
             add_path(facts, literal.line, literal.text);
