@@ -304,3 +304,8 @@ fn a_tools_hidden_settings_keep_a_script_and_do_not_block() {
     assert_eq!(repo.unreachable(), ["spare.gd"]);
     repo.commit().remove("before.gd").finds(&[]);
 }
+
+#[test]
+fn a_damaged_bitmap_font_in_an_addon_does_not_block() {
+    game().put("addons/gut/code.fnt", b"RSRC\0\0\0\0\0\0\0\0\x02\0\0\0").finds(&[]);
+}

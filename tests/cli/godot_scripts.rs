@@ -216,3 +216,26 @@ fn an_add_ons_native_source_speaks_for_its_demo() {
     repo.put("src/x.cpp", "load(\"res://player.tscn\");");
     assert_eq!(repo.unreachable(), ["demo/levels/one.tscn", "demo/spare.tscn"]);
 }
+
+#[test]
+fn a_class_may_be_rewritten_as_a_native_one() {
+    for (name, code) in [
+        ("a.rs", "#[derive(GodotClass)]\n#[class(init, base=RefCounted)]\npub struct Command {}"),
+        ("a.rs", "#[derive(GodotClass)]\n#[class(rename = Command)]\nstruct Native {}"),
+        ("a.h", "class Command : public RefCounted {\n  GDCLASS(Command, RefCounted)\n};"),
+        ("A.swift", "@Godot\nclass Command: RefCounted {}"),
+    ] {
+        let repo = games(&["godot/"]);
+        repo.put("godot/command.gd", "class_name Command").put("godot/user.gd", "var c = Command.new()").commit();
+        repo.remove("godot/command.gd").gate().exits(1);
+        repo.put(&format!("src/{name}"), code).gate().exits(0);
+    }
+}
+
+#[test]
+fn a_script_inside_a_scene_does_not_use_the_class_that_it_calls_itself() {
+    let repo = games(&[""]);
+    let scene = "[gd_scene format=3]\n[sub_resource type=\"GDScript\" id=\"1\"]\nscript/source = \"class_name Door\n\"\n[node name=\"A\" type=\"Node\"]\n";
+    repo.put("door.gd", "class_name Door").put("door.tscn", scene).commit();
+    repo.remove("door.gd").gate().exits(0);
+}

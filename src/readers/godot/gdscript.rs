@@ -113,7 +113,9 @@ impl<'a> Script<'a> {
                 }
                 self.facts.add(Tag::Member, 0, name, &value);
             }
-            b"class_name" if !is_embedded => {
+            // A script inside a scene declares no class.
+            b"class_name" if is_embedded => {}
+            b"class_name" => {
                 let line = self.line(at);
                 self.facts.add(Tag::Class, line, name, b"");
             }

@@ -60,8 +60,9 @@ pub static OBJ: Format = Format {
 pub static OTHER: Format = Format {
     lfs: LfsPolicy::Optional,
     ..Format::new("godot-side-file", |bytes, out| {
-        if binary::is_resource(bytes) {
-            return binary::read(bytes, &mut out.facts);
+        // GUT, the usual test runner, ships a damaged font of Godot 2, which must not stop anyone from adding it.
+        if binary::is_resource(bytes) && binary::read(bytes, &mut out.facts).is_ok() {
+            return Ok(());
         }
         let mut lines = Lines::new(bytes);
         for line in bytes.lines() {

@@ -2,19 +2,20 @@
 //! which usually lies beside the project, and the build scripts and documents around it.
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
 use super::classify::Flags;
 use super::data::PROSE;
 use super::link::{LISTED, LITERAL};
-use super::resolve::Resolver;
+use super::resolve::{GLOBAL, Resolver};
 use super::{Godot, Tag, names};
-use crate::graph::{AssetId, Site};
+use crate::graph::{AssetId, Site, Symbol};
 use crate::paths;
 use crate::readers::linker::Origin;
 use crate::readers::matching::WILDCARD;
 use crate::readers::{Encoding, Extraction, Format, Reader, code};
-use crate::store::{FileId, ProjectId, REPOSITORY};
-use crate::text::Malformed;
+use crate::store::{Facts, FileId, ProjectId, REPOSITORY};
+use crate::text::{Malformed, first_word};
 
 pub static SOURCE: Format = Format { name: "godot-native", extract: read_source, encoding: Encoding::Unicode, ..PROSE };
 
@@ -28,17 +29,36 @@ fn read_source(bytes: &[u8], out: &mut Extraction) -> Result<(), Malformed> {
             names::add_text(&mut out.facts, Tag::Literal, literal.line, &text);
         }
     });
+    add_classes(bytes, &mut out.facts);
     Ok(())
+}
+
+/// As C++, Rust, Swift and Kotlin register them.
+fn add_classes(source: &[u8], facts: &mut Facts) {
+    for (mark, keyword) in
+        [("GDCLASS", "("), ("GodotClass", "struct "), ("@Godot", "class "), ("@RegisterClass", "class ")]
+    {
+        for at in source.find_iter(mark) {
+            let head = &source[at..source.len().min(at + code::LONGEST_NAME)];
+            let Some((attributes, rest)) = head.split_once_str(keyword) else { continue };
+            let renamed =
+                attributes.split_once_str("rename").and_then(|(_, rest)| rest.trim_ascii_start().strip_prefix(b"="));
+            facts.add(Tag::NativeClass, 0, first_word(renamed.unwrap_or(rest).trim_ascii_start()), b"");
+        }
+    }
 }
 
 impl Resolver<'_, '_> {
     /// These files are no assets, so each `project.godot` in `games` takes their references as its own.
     pub fn follow_native_and_outside(&mut self, games: &[AssetId]) {
+        let mut classes = HashSet::default();
         for (file, state) in (0..).zip(&self.linker.graph.inventory.files) {
             let flags = Flags::from_bits_retain(state.flags);
             if !flags.intersects(Flags::NATIVE | Flags::OUTSIDE) || !self.is_ours(state.project) {
                 continue;
             }
+            let registered = self.linker.facts(file).iter().filter(|fact| fact.is(Tag::NativeClass));
+            classes.extend(registered.map(|fact| fact.name));
             match games.iter().find(|game| self.linker.graph.asset(**game).project == state.project) {
                 Some(own) => self.follow_for(*own, file, true),
                 None => {
@@ -47,6 +67,11 @@ impl Resolver<'_, '_> {
                     games.iter().for_each(|game| self.follow_for(*game, file, nearest == Some(*game)));
                 }
             }
+        }
+        // A script's class may have been rewritten as a native one.
+        if !classes.is_empty() {
+            let is_native = |wanted: Symbol| wanted.space == GLOBAL && classes.contains(&wanted.name);
+            self.linker.graph.missing.retain(|missing| !is_native(missing.wants[0]));
         }
     }
 
