@@ -239,3 +239,26 @@ fn a_script_inside_a_scene_does_not_use_the_class_that_it_calls_itself() {
     repo.put("door.gd", "class_name Door").put("door.tscn", scene).commit();
     repo.remove("door.gd").gate().exits(0);
 }
+
+#[test]
+fn a_script_may_load_what_it_writes_or_an_addon_that_it_asks_for() {
+    let script = |first: &str| {
+        format!(
+            "const PATH = \"res://addons/x/a.tres\"\nfunc f():\n\t{first}\n\tload(PATH)\n\tload(\"res://addons/x/a.tres\")"
+        )
+    };
+    for first in [
+        "FileAccess.open(@, FileAccess.WRITE)",
+        "DirAccess.copy_absolute(source(1, 2), @)",
+        "ResourceSaver.save(table, @)",
+    ] {
+        scripted(&script(&(first.replace('@', "PATH") + ";" + &first.replace('@', "\"res://addons/x/a.tres\""))), "")
+            .finds(&[]);
+    }
+    scripted(&script("EditorInterface.is_plugin_enabled(\"x\")"), "").finds(&[]);
+    for first in
+        ["FileAccess.open(PATH, FileAccess.READ)", "DirAccess.copy_absolute(PATH, to)", "e.is_plugin_enabled(\"y\")"]
+    {
+        scripted(&script(first), "").gate().exits(1).says("res://addons/x/a.tres does not exist");
+    }
+}

@@ -256,7 +256,12 @@ impl Resolver<'_, '_> {
             written = self.linker.graph.name(&text);
         }
         let facts = self.linker.facts(origin.site.file);
-        let is_optional = || facts.iter().any(|other| other.is(Tag::Optional) && other.name == fact.name);
+        let excuses = |other: &Fact| match Tag::from_repr(other.tag) {
+            Some(Tag::Optional) => other.name == fact.name,
+            Some(Tag::OptionalAddon) => self.linker.graph.text(written).starts_with(self.linker.text(other.name)),
+            _ => false,
+        };
+        let is_optional = || facts.iter().any(excuses);
         if self.linker.graph.text(written).contains(&WILDCARD) || tag != Tag::Preload && is_optional() {
             self.literal(origin, written, &LISTED);
         } else if tag == Tag::Load {

@@ -59,6 +59,8 @@ tags! {
         Class,
         /// `name` is a constant, class or enum that scripts inherit; `extra` is a constant's text.
         Member,
+        /// `name` is the folder of an add-on that the script can do without.
+        OptionalAddon,
         /// `name` is a class that an extension registers.
         NativeClass,
         /// In these two, `name` is an identifier.
