@@ -262,3 +262,11 @@ fn a_script_may_load_what_it_writes_or_an_addon_that_it_asks_for() {
         scripted(&script(first), "").gate().exits(1).says("res://addons/x/a.tres does not exist");
     }
 }
+
+#[test]
+fn a_tools_hidden_state_may_leave_the_repository() {
+    let repo = scripted("const STATE = [\"res://.panel.cfg\", \"res://panel.cfg\"]", "");
+    repo.put(".panel.cfg", "").put("panel.cfg", "").commit();
+    repo.remove(".panel.cfg").gate().exits(0);
+    repo.remove("panel.cfg").gate().exits(1);
+}

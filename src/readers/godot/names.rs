@@ -67,7 +67,8 @@ pub fn add_pair(facts: &mut Facts, tag: Tag, line: u32, path: &[u8], uid_text: &
 pub fn add_text(facts: &mut Facts, tag: Tag, line: u32, text: &[u8]) {
     let is_one_line = text.len() <= LONGEST_NAME && !text.contains(&b'\n');
     if is_one_line && (text.starts_with(RES) || text.starts_with(UID)) {
-        add(facts, tag, line, text);
+        // Tools keep each user's state in hidden files, and do without them.
+        add(facts, if paths::file_name(text).starts_with(b".") { Tag::Listed } else { tag }, line, text);
     } else if text.contains_str(RES) || text.contains_str(UID) {
         // Such as an image in BBCode. Other text may only be talking about the file.
         let tag = if text.contains_str("[img") || text.contains_str("[font") { tag } else { Tag::Listed };

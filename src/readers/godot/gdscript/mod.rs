@@ -1,14 +1,16 @@
 //! References in GDScript.
 
+mod calls;
+mod expressions;
+
 use foldhash::{HashMap, HashSet};
 
-use super::constants::{NAME_END, NAME_START, SCRIPT_ALIAS};
-use super::syntax::unescape;
+use super::constants::SCRIPT_ALIAS;
 use super::tokens::Token::{self, End, Mark, Text, Word};
 use super::tokens::{is_keyword, tokens};
 use super::{Tag, names};
 use crate::readers::Format;
-use crate::readers::code::{LONGEST_NAME, with_wildcards};
+use crate::readers::code::LONGEST_NAME;
 use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, utf8};
@@ -195,86 +197,6 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn call(&mut self, at: usize, name: &[u8], is_method: bool) {
-        let is_loader = !is_method || self.token(at.wrapping_sub(2)) == Word(b"ResourceLoader");
-        if let Some(start) = self.written_path(at, name).filter(|_| is_method) {
-            return self.path_argument(at, start, Tag::Optional);
-        }
-        let tag = match name {
-            b"is_plugin_enabled" => {
-                if let Text { raw, .. } = self.token(at + 2) {
-                    let line = self.line(at);
-                    self.facts.add(Tag::OptionalAddon, line, &[names::RES, b"addons/", raw, b"/"].concat(), b"");
-                }
-                return;
-            }
-            b"preload" if !is_method => Tag::Preload,
-            b"load" | b"load_threaded_request" | b"load_interactive" if is_loader => Tag::Load,
-            b"change_scene" | b"change_scene_to_file" => Tag::Load,
-            b"exists" | b"file_exists" => Tag::Optional,
-            // These start a relative folder at the project, as `load` does.
-            b"open" | b"get_files_at" | b"get_directories_at" | b"list_directory" => {
-                if let Text { raw, .. } = self.token(at + 2)
-                    && !raw.contains(&b':')
-                {
-                    let line = self.line(at);
-                    names::add(self.facts, Tag::Listed, line, &[names::RES, raw].concat());
-                }
-                return;
-            }
-            b"get_base_dir"
-                if matches!(
-                    self.token(at.wrapping_sub(2)),
-                    Word(b"resource_path" | b"scene_file_path" | b"filename")
-                ) =>
-            {
-                let line = self.line(at);
-                return self.facts.add(Tag::Listed, line, b"./", b"");
-            }
-            _ => return,
-        };
-        self.path_argument(at, at + 2, tag);
-    }
-
-    /// Where the path starts, in a call that creates a file. A script may go on to load what it has made.
-    fn written_path(&self, at: usize, name: &[u8]) -> Option<usize> {
-        let second = || {
-            let mut position = at + 2;
-            while !matches!(self.token(position), Mark(b',' | b')') | End) && position < at + LONGEST_EXPRESSION {
-                position = self.after_brackets(position);
-            }
-            (self.token(position) == Mark(b',')).then_some(position + 1)
-        };
-        match name {
-            b"open" => matches!(self.token(second()? + 2), Word(b"WRITE" | b"WRITE_READ")).then_some(at + 2),
-            b"copy" | b"copy_absolute" | b"rename" | b"rename_absolute" => second(),
-            // Godot 3 takes the path first.
-            b"save" if self.token(at.wrapping_sub(2)) == Word(b"ResourceSaver") => {
-                if matches!(self.token(at + 2), Text { .. }) { Some(at + 2) } else { second() }
-            }
-            b"save_png" | b"save_jpg" | b"save_webp" | b"save_exr" => Some(at + 2),
-            _ => None,
-        }
-    }
-
-    fn path_argument(&mut self, at: usize, start: usize, tag: Tag) {
-        if self.token(at + 1) != Mark(b'(') {
-            return;
-        }
-        let (mut path, end) = self.expression(start);
-        if !matches!(self.token(end), Mark(b')' | b',')) {
-            // As in `load("a" if x else "b")`, where each string names a whole file.
-            self.is_taken.iter_mut().take(end).skip(at).for_each(|is_taken| *is_taken = false);
-            path.clear();
-        }
-        let line = self.line(at);
-        if path.contains(&NAME_START) || path.contains(&WILDCARD) {
-            self.facts.add(tag, line, &path, b"");
-        } else {
-            names::add(self.facts, tag, line, &path);
-        }
-    }
-
     fn literal(&mut self, at: usize, before: Token, is_triple: bool) {
         let is_documentation = is_triple && before == End;
         let is_icon =
@@ -287,103 +209,5 @@ impl<'a> Script<'a> {
         } else if !(is_documentation || is_triple && text.contains(&b'\n')) {
             names::add_text(self.facts, Tag::Literal, line, &text);
         }
-    }
-
-    fn text(&mut self, at: usize) -> Vec<u8> {
-        let Text { raw, is_raw, .. } = self.token(at) else { return Vec::new() };
-        self.is_taken[at] = true;
-        if is_raw { raw.into() } else { unescape(raw).into() }
-    }
-
-    /// The text that a sum of strings and names builds, and the position after it.
-    fn expression(&mut self, start: usize) -> (Vec<u8>, usize) {
-        let (mut text, mut at, mut open) = (Vec::new(), start, 0);
-        loop {
-            let operand = text.len();
-            match self.token(at) {
-                _ if at > start + LONGEST_EXPRESSION => return ([text, vec![WILDCARD]].concat(), at),
-                Mark(b'(') => {
-                    (at, open) = (at + 1, open + 1);
-                    continue;
-                }
-                Text { .. } => {
-                    text.extend(self.text(at));
-                    at += 1;
-                }
-                Word(word) if let Some(value) = self.local_constants.get(word) => {
-                    text.extend(if value.first().is_none_or(|first| *first == SCRIPT_ALIAS) {
-                        &[WILDCARD]
-                    } else {
-                        value.as_slice()
-                    });
-                    at += 1;
-                }
-                Word(_) => at = self.dotted_name(at, &mut text),
-                _ => {
-                    text.push(WILDCARD);
-                    at = self.after_brackets(at);
-                }
-            }
-            while open > 0 && self.token(at) == Mark(b')') {
-                (at, open) = (at + 1, open - 1);
-            }
-            at = match (self.token(at), self.token(at + 1)) {
-                (Mark(b'.'), Word(b"path_join" | b"plus_file")) => {
-                    text.push(b'/');
-                    at += 2;
-                    continue;
-                }
-                (Mark(b'%'), _) | (Mark(b'.'), Word(b"format")) => {
-                    let format = text.split_off(operand);
-                    text.extend(with_wildcards(&format));
-                    // A constant's fields are found once its text is known.
-                    text.extend(format.contains(&NAME_START).then_some(WILDCARD));
-                    self.after_operand(at + 1)
-                }
-                (Mark(b'.' | b'(' | b'['), _) => {
-                    if text[operand..].starts_with(&[NAME_START]) {
-                        text.truncate(operand);
-                    }
-                    text.push(WILDCARD);
-                    self.after_postfix(at)
-                }
-                _ => at,
-            };
-            if self.token(at) != Mark(b'+') {
-                return (text, at);
-            }
-            at += 1;
-        }
-    }
-
-    fn dotted_name(&self, mut at: usize, text: &mut Vec<u8>) -> usize {
-        text.push(NAME_START);
-        while let Word(word) = self.token(at) {
-            text.extend_from_slice(word);
-            at += 1;
-            if self.token(at) != Mark(b'.') || self.token(at + 2) == Mark(b'(') || text.len() > LONGEST_NAME {
-                break;
-            }
-            text.push(b'.');
-            at += 1;
-        }
-        text.push(NAME_END);
-        at
-    }
-
-    fn after_operand(&self, at: usize) -> usize {
-        self.after_postfix(self.after_brackets(at))
-    }
-
-    /// Passes over calls, indexes and members.
-    fn after_postfix(&self, mut at: usize) -> usize {
-        for _ in 0..LONGEST_EXPRESSION / 10 {
-            at = match self.token(at) {
-                Mark(b'.') => at + 2,
-                Mark(b'(' | b'[') => self.after_brackets(at),
-                _ => break,
-            };
-        }
-        at
     }
 }
