@@ -289,3 +289,19 @@ fn a_plugins_content_cannot_stay_without_its_descriptor() {
     repo.remove("Plugins/P/P.uplugin").finds(&["missing-root Plugins/P/Content/A.uasset>Plugins/P/"]);
     repo.remove("Plugins").finds(&[]);
 }
+
+#[test]
+fn an_old_rigs_missing_preview_only_warns() {
+    let old =
+        |class| Package { versions: (-7, 517, 0), object: ("Main", class), soft: &["/Game/Gone"], ..NEWEST }.bytes();
+    let new = Package { object: ("Main", "Skeleton"), soft: &["/Game/Gone"], ..NEWEST }.bytes();
+    let repo = game();
+    repo.put("Content/Rig.uasset", old("Skeleton"))
+        .put("Content/Door.uasset", old("Blueprint"))
+        .put("Content/New.uasset", new);
+    repo.finds(&[
+        "dangling Content/Door.uasset>/Game/Gone",
+        "dangling Content/New.uasset>/Game/Gone",
+        "stale-reference Content/Rig.uasset>/Game/Gone",
+    ]);
+}

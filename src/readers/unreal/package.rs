@@ -68,10 +68,8 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
     if summary.imports.offset + summary.imports.count * import_size != summary.exports.offset && !versions.is_known() {
         return Err(corrupt());
     }
-    let [hard_in_game, soft_in_game] = read_registry(header, summary, versions, facts)?;
-    let is_in_game = |bits: Option<&[u8]>, position: usize| {
-        bits.and_then(|bits| bits.get(position / 8)).is_none_or(|byte| byte >> (position % 8) & 1 == 1)
-    };
+    let Registry { hard_in_game, soft_in_game, has_previews } = read_registry(header, summary, versions, facts)?;
+    let bit = |bits: Option<&[u8]>, position: usize| Some(bits?.get(position / 8)? >> (position % 8) & 1 == 1);
     for position in 0..summary.imports.count {
         let mut import = Cursor::new(imports.take(import_size)?);
         // A package is the only import with no outer object.
@@ -79,7 +77,7 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
             import.skip(20)?;
             add(
                 facts,
-                if is_in_game(hard_in_game, position) { Tag::Import } else { Tag::EditorImport },
+                if bit(hard_in_game, position).unwrap_or(true) { Tag::Import } else { Tag::EditorImport },
                 0,
                 &names.read(&mut import)?,
             );
@@ -88,20 +86,35 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
     let mut soft = summary.soft_packages.open(header, 4)?;
     for position in 0..summary.soft_packages.count {
         let name = if versions.ue4 >= 514 { names.read(&mut soft)? } else { string(&mut soft)? };
-        add(facts, if is_in_game(soft_in_game, position) { Tag::Soft } else { Tag::EditorSoft }, 0, &name);
+        add(
+            facts,
+            if bit(soft_in_game, position).unwrap_or(!has_previews) { Tag::Soft } else { Tag::EditorSoft },
+            0,
+            &name,
+        );
     }
     Ok(())
 }
 
-/// Notes the classes that matter, and gives the bits that tell which imports and soft packages the game itself uses.
+#[derive(Default)]
+struct Registry<'a> {
+    /// A bit for each import and each soft package that the game itself uses. Files from before 4.26 have none.
+    hard_in_game: Option<&'a [u8]>,
+    soft_in_game: Option<&'a [u8]>,
+    /// It is of a class whose soft references are nearly all meshes for the editor's preview.
+    has_previews: bool,
+}
+
+/// Also notes the classes that matter to linking.
 fn read_registry<'a>(
     header: &'a [u8],
     summary: &Summary,
     versions: Versions,
     facts: &mut Facts,
-) -> Parsed<[Option<&'a [u8]>; 2]> {
+) -> Parsed<Registry<'a>> {
+    let mut registry = Registry::default();
     if summary.registry_offset == 0 {
-        return Ok([None; 2]);
+        return Ok(registry);
     }
     let mut cursor = Cursor::new(header);
     cursor.position = summary.registry_offset;
@@ -112,6 +125,14 @@ fn read_registry<'a>(
         match last_part(&class).as_slice() {
             b"objectredirector" => facts.add(Tag::Redirector, 0, &last_part(&path), b""),
             b"soundclass" | b"soundmix" | b"soundsubmix" => facts.add(Tag::SoundClass, 0, b"", b""),
+            b"skeleton"
+            | b"physicsasset"
+            | b"animsequence"
+            | b"poseasset"
+            | b"blendspace"
+            | b"blendspace1d"
+            | b"material"
+            | b"materialinstanceconstant" => registry.has_previews = true,
             _ => {}
         }
         for _ in 0..cursor.count(8)? * 2 {
@@ -122,12 +143,16 @@ fn read_registry<'a>(
         .and_then(|offset| usize::try_from(offset).ok())
         .filter(|offset| (1..header.len()).contains(offset))
     else {
-        return Ok([None; 2]);
+        return Ok(registry);
     };
     cursor.position = offset;
     let mut bits = |expected: usize| {
         let count = cursor.u32()? as usize;
-        if count == expected { cursor.take(count.div_ceil(32) * 4).map(Some) } else { Err(corrupt()) }
+        if count == expected { cursor.take(count.div_ceil(32) * 4) } else { Err(corrupt()) }
     };
-    Ok([bits(summary.imports.count)?, bits(summary.soft_packages.count)?])
+    Ok(Registry {
+        hard_in_game: Some(bits(summary.imports.count)?),
+        soft_in_game: Some(bits(summary.soft_packages.count)?),
+        ..registry
+    })
 }
