@@ -14,7 +14,9 @@ pub enum Near<'g> {
 
 /// `before` is the snapshot that still had the target. Only what is new since then can have taken its place.
 pub fn near<'g>(graph: &'g Graph, missing: &Missing, before: Option<&Graph>) -> Option<Near<'g>> {
-    let is_new = |name| before.is_none_or(|before| before.definitions.with_id(name).is_none());
+    // A material is often named like its texture, and never means itself.
+    let referrer = graph.asset(missing.from).id;
+    let is_new = |name| name != referrer && before.is_none_or(|before| before.definitions.with_id(name).is_none());
     if missing.path.is_some() {
         return near_path(graph, missing, |file| is_new(file.path));
     }

@@ -59,3 +59,10 @@ fn the_command_that_stages_an_ignored_file_works() {
     repo.shell(repo.gate().exits(1).command("git add")).exits(0);
     repo.gate().exits(0);
 }
+
+#[test]
+fn an_asset_is_never_offered_as_its_own_target() {
+    let repo = crate::godot::game();
+    repo.put("m_metal_rust.tres", crate::godot::resource(&["t_metal_rust.tres"]));
+    repo.gate().exits(1).says("t_metal_rust.tres does not exist").omits("Did you mean");
+}
