@@ -41,6 +41,11 @@ pub fn join(folder: &[u8], relative: &[u8]) -> BString {
     path.into()
 }
 
+/// The file's name without its extension.
+pub fn stem(path: &[u8]) -> &[u8] {
+    without_extension(file_name(path))
+}
+
 /// A path as a person typed it, on any system.
 pub fn typed(folder: &[u8], text: &[u8]) -> BString {
     if text.contains(&b'\\') { join(folder, &text.replace("\\", "/")) } else { join(folder, text) }

@@ -46,8 +46,7 @@ fn near_path<'g>(graph: &'g Graph, missing: &Missing, is_new: impl Fn(&File) -> 
             inside.filter(|file| graph.sees(project, file.project) && is_new(file)).map(|file| graph.text(file.path));
         let neighbours = own
             .filter(|path| paths::folder(path) == folder && paths::Extension::of(path) == paths::Extension::of(wanted));
-        let stems =
-            neighbours.filter_map(|path| Some((paths::without_extension(paths::file_name(path)).to_str().ok()?, path)));
+        let stems = neighbours.filter_map(|path| Some((paths::stem(path).to_str().ok()?, path)));
         let stem = text::nearest(&paths::without_extension(name).to_str_lossy(), stems.clone().map(|(stem, _)| stem))?;
         stems.clone().find(|(other, _)| *other == stem).map(|(_, path)| path)
     };

@@ -29,6 +29,12 @@ impl<'a> Literal<'a> {
         !self.text.contains(&WILDCARD) && matches!(self.after.first(), Some(b')' | b','))
     }
 
+    /// Whether it is the whole first argument of `call`, or of its `Async` form.
+    pub fn is_loaded_by(&self, call: &str) -> bool {
+        let callee = self.callee();
+        self.is_whole_argument() && callee.strip_suffix(b"Async").unwrap_or(callee).ends_with_str(call)
+    }
+
     /// The last word of its call's type argument, or of a `typeof` that follows it. Empty if there is neither.
     pub fn wanted_type(&self) -> &'a [u8] {
         let generic = self.before.strip_suffix(b"(").and_then(|head| head.trim_ascii_end().strip_suffix(b">"));

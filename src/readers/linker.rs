@@ -199,10 +199,12 @@ impl<'a> Linker<'a> {
         }
     }
 
+    pub fn is_in_sight(&self, asset: AssetId, origin: Origin) -> bool {
+        self.graph.sees(self.graph.asset(origin.asset).project, self.graph.asset(asset).project)
+    }
+
     pub fn owners_in_sight(&self, symbol: Symbol, origin: Origin) -> Vec<AssetId> {
-        let graph = &self.graph;
-        let is_seen = |owner: &AssetId| graph.sees(graph.asset(origin.asset).project, graph.asset(*owner).project);
-        graph.definitions.owners(symbol).filter(is_seen).collect()
+        self.graph.definitions.owners(symbol).filter(|owner| self.is_in_sight(*owner, origin)).collect()
     }
 
     /// For a name that several assets can answer to.

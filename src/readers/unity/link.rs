@@ -86,7 +86,7 @@ impl Unity<'_, '_> {
                     Some(Tag::Assembly) => self.linker.claim(ASSEMBLY.of(fact.name), origin.at(fact), "assembly name"),
                     Some(Tag::ShaderName) => self.searches.define_shader(self.linker, origin, fact.name),
                     Some(Tag::ShaderFolder) if flags.contains(Flags::SHADER_GRAPH) => {
-                        let stem = paths::without_extension(paths::file_name(self.linker.graph.id(origin.asset)));
+                        let stem = paths::stem(self.linker.graph.id(origin.asset));
                         let name = self.linker.graph.name(&[self.linker.text(fact.name), stem].concat());
                         self.searches.define_shader(self.linker, origin, name);
                     }

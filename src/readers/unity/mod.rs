@@ -81,7 +81,7 @@ tags! {
         SceneByName,
         /// `name` is a path in a data file, which may start at that file.
         Stray,
-        /// One of Unity's own packages finds the asset by its type.
+        /// The editor, or one of Unity's own packages, finds the asset by its type.
         FoundByEditor,
         /// `name` is a path; `extra` is set where the preprocessor may skip it.
         Include,

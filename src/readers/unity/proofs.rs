@@ -58,7 +58,7 @@ pub fn field_is_gone(linker: &Linker, origin: Origin, place: Name) -> Option<Exc
     let mut script = linker.resolve(Space::IDENTITY.of(linker.find(guid)), origin)?;
     for _ in 0..LONGEST_LINEAGE {
         let facts = whole_facts(linker, script)?;
-        let class = class_of(linker, script);
+        let class = crate::paths::stem(linker.graph.id(script));
         let base = facts.iter().find(|fact| fact.is(Tag::Class) && linker.text(fact.name) == class)?.extra;
         let fields = linker.text(facts.iter().find(|fact| fact.is(Tag::Fields))?.name);
         fields.as_chunks().0.binary_search(&field_hash(field)).err()?;
@@ -80,7 +80,8 @@ pub fn classes_of(linker: &Linker, origin: Origin) -> Vec<Name> {
     let facts_of = |script: AssetId| linker.facts(linker.graph.asset(script).site.file);
     let scripts = linker.facts(origin.site.file).iter().filter(|fact| fact.is(Tag::Script));
     let scripts = scripts.filter_map(|fact| linker.resolve(Space::IDENTITY.of(fact.name), origin));
-    let mut classes: Vec<Name> = scripts.map(|script| linker.find(class_of(linker, script))).collect();
+    let mut classes: Vec<Name> =
+        scripts.map(|script| linker.find(crate::paths::stem(linker.graph.id(script)))).collect();
     classes.sort_unstable_by_key(|class| class.0);
     classes.dedup();
     let mut next = 0;
@@ -94,10 +95,6 @@ pub fn classes_of(linker: &Linker, origin: Origin) -> Vec<Name> {
         }
     }
     classes
-}
-
-fn class_of<'g>(linker: &'g Linker, script: AssetId) -> &'g [u8] {
-    crate::paths::without_extension(crate::paths::file_name(linker.graph.id(script)))
 }
 
 pub fn slot_is_gone(linker: &Linker, material: Origin, slot: Name) -> Option<Excuse> {

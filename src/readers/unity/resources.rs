@@ -49,8 +49,7 @@ pub fn space_of_type(name: &[u8]) -> Space {
 
 /// Adds the load whose path is this literal, and says whether there is one.
 pub fn add_load(literal: &Literal, facts: &mut Facts) -> bool {
-    let callee = literal.callee();
-    let is_load = literal.is_whole_argument() && callee.strip_suffix(b"Async").unwrap_or(callee).ends_with_str(CALL);
+    let is_load = literal.is_loaded_by(CALL);
     if is_load {
         facts.add(Tag::Resource, literal.line, &literal.text.to_lowercase(), literal.wanted_type());
     }

@@ -23,10 +23,8 @@ fn name_of(path: &[u8]) -> Vec<u8> {
 }
 
 pub fn add_load(literal: &Literal, facts: &mut Facts) {
-    let callee = literal.callee();
-    let is_load = callee.strip_suffix(b"Async").unwrap_or(callee).ends_with_str(CALL);
     // What Addressables takes is an address.
-    if is_load && literal.is_whole_argument() && !callee.contains_str("Addressables") {
+    if literal.is_loaded_by(CALL) && !literal.callee().contains_str("Addressables") {
         facts.add(Tag::SceneByName, literal.line, &name_of(literal.text), b"");
     }
 }

@@ -103,9 +103,8 @@ impl<'a> Searches<'a> {
             if template.contains(&WILDCARD) && template.iter().any(|byte| *byte != WILDCARD) {
                 names.extend(self.shaders.iter().filter(|name| fits(template, linker.graph.text(**name))));
             }
-            let shaders = names.into_iter().flat_map(|name| linker.graph.definitions.owners(SHADER.of(name)));
-            for shader in shaders.collect::<Vec<_>>() {
-                keep(linker, origin, shader, &BY_NAME, written);
+            for name in names {
+                linker.guess_all(origin, linker.owners_in_sight(SHADER.of(name), origin), &BY_NAME, written);
             }
         }
         if self.by_type.is_empty() && self.by_name.is_empty() {
@@ -117,7 +116,7 @@ impl<'a> Searches<'a> {
                 continue;
             }
             if !self.by_name.is_empty() {
-                let stem = paths::without_extension(paths::file_name(linker.graph.id(candidate.asset)));
+                let stem = paths::stem(linker.graph.id(candidate.asset));
                 for &(origin, name) in self.by_name.get(stem).into_iter().flatten() {
                     keep(linker, origin, candidate.asset, &BY_NAME, name);
                 }
@@ -134,7 +133,7 @@ impl<'a> Searches<'a> {
 }
 
 fn keep(linker: &mut Linker, origin: Origin, found: AssetId, kind: &'static Kind, clue: Name) {
-    if linker.graph.sees(linker.graph.asset(origin.asset).project, linker.graph.asset(found).project) {
+    if linker.is_in_sight(found, origin) {
         linker.guess(origin, found, kind, clue);
     }
 }

@@ -3,16 +3,18 @@
 use bstr::ByteSlice;
 
 use super::{Tag, build_list, guids, serialized};
-use crate::readers::code::LONGEST_NAME;
 use crate::readers::{Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, last_word};
 
+/// Room for an object's header, its name and its first field.
+const FIRST_FIELDS: usize = 1624;
+
 /// The editor writes these as YAML or, for baked data, in its binary form.
 pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
     // The first field of a collection of localization tables.
-    if bytes[..bytes.len().min(CONTEXT + LONGEST_NAME)].contains_str("\n  m_SharedTableData:") {
+    if bytes[..bytes.len().min(FIRST_FIELDS)].contains_str("\n  m_SharedTableData:") {
         out.facts.add(Tag::FoundByEditor, 0, b"", b"");
     }
     read(bytes, true, out)

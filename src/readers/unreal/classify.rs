@@ -24,11 +24,7 @@ pub fn discover(markers: &[Marker]) -> Vec<Project> {
     let mut projects: Vec<Project> = Vec::new();
     for marker in markers {
         let (root, is_package) = (paths::folder(marker.path), Extension::of(marker.path).as_str() == "uplugin");
-        let name = if is_package {
-            paths::without_extension(paths::file_name(marker.path)).to_lowercase()
-        } else {
-            b"game".into()
-        };
+        let name = if is_package { paths::stem(marker.path).to_lowercase() } else { b"game".into() };
         if projects.iter().all(|project| project.root != root) {
             projects.push(Project {
                 root: root.into(),

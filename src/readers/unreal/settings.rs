@@ -50,7 +50,7 @@ fn only_value(value: &[u8]) -> &[u8] {
 /// The engine finds a map by its bare name, and options can follow that.
 fn add_map(facts: &mut Facts, line: u32, written: &[u8]) {
     let path = written.split_str("?").next().unwrap_or_default();
-    facts.add(Tag::Map, line, &paths::without_extension(paths::file_name(path)).to_lowercase(), b"");
+    facts.add(Tag::Map, line, &paths::stem(path).to_lowercase(), b"");
 }
 
 fn tag_of(key: &[u8], field: &[u8]) -> Tag {
