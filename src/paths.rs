@@ -1,6 +1,7 @@
 //! Paths as git stores them: bytes, separated by `/`, relative to the repository root.
 
 use bstr::{BString, ByteSlice};
+use unicode_normalization::UnicodeNormalization;
 
 pub fn file_name(path: &[u8]) -> &[u8] {
     &path[folder(path).len()..]
@@ -49,6 +50,14 @@ pub fn stem(path: &[u8]) -> &[u8] {
 /// A path as a person typed it, on any system.
 pub fn typed(folder: &[u8], text: &[u8]) -> BString {
     if text.contains(&b'\\') { join(folder, &text.replace("\\", "/")) } else { join(folder, text) }
+}
+
+/// The form in which Windows and macOS compare names: without letter case, and with accents composed.
+pub fn folded(text: &[u8]) -> Vec<u8> {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.to_lowercase().chars().nfc().collect::<String>().into()
 }
 
 pub fn leaves_root(path: &[u8]) -> bool {

@@ -22,6 +22,16 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BOM).unwrap_or(bytes)
 }
 
+/// UTF-8 for text that starts with a byte-order mark. Anything else, which may be binary, stays as it is.
+pub fn by_its_mark(bytes: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
+            encoding.decode(bytes).0.into_owned().into_bytes().into()
+        }
+        _ => without_bom(bytes).into(),
+    }
+}
+
 pub fn utf8(bytes: &[u8]) -> Result<&str, Malformed> {
     let bytes = without_bom(bytes);
     bytes.to_str().map_err(|error| {

@@ -77,7 +77,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         writeln!(out, "assetgate: nothing to check, since this branch has no project.")?;
         return Ok(Exit::Passed);
     }
-    view((loader, comparison), shared, arguments, |view| {
+    view((loader, comparison), shared, arguments, |_, view| {
         for (format, path) in &arguments.output {
             let mut plain = anstream::StripStream::new(Vec::new());
             format.write(&mut plain, view)?;
@@ -98,7 +98,7 @@ pub fn view<T>(
     (mut loader, mut comparison): (Loader, Comparison),
     shared: &Shared,
     arguments: &Arguments,
-    then: impl FnOnce(&View) -> Result<T>,
+    then: impl FnOnce(&Loader, &View) -> Result<T>,
 ) -> Result<T> {
     let (repo, is_checked_out) = (loader.repo, !comparison.subject.is_commit);
     let baseline =
@@ -115,13 +115,16 @@ pub fn view<T>(
     let accept_command = format!("{staging}assetgate accept{}{}", baseline.collect::<String>(), shared.repeated());
     comparison.judge(&mut loader, &shared.levels(), |loader, outcome| {
         let explainer = Explainer::new(outcome.case.graph, repo, &loader.blobs, is_checked_out);
-        then(&View {
-            outcome,
-            explainer,
-            is_locked: arguments.locked,
-            accept_command,
-            accept_remark,
-            shows_all: arguments.all,
-        })
+        then(
+            loader,
+            &View {
+                outcome,
+                explainer,
+                is_locked: arguments.locked,
+                accept_command,
+                accept_remark,
+                shows_all: arguments.all,
+            },
+        )
     })
 }

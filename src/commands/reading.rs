@@ -5,10 +5,12 @@ use bstr::{BString, ByteSlice};
 use clap::ValueEnum;
 
 use super::arguments::{Shared, Source};
+use crate::cleanup::{BlindSpot, Options, Proof};
+use crate::config::{Level, Levels, Rule};
 use crate::gate::Subject;
-use crate::graph::{AssetId, Damage, Fault, Graph, Reach, Traits};
+use crate::graph::{AssetId, Fault, Graph, Reach, Traits};
 use crate::load::Loader;
-use crate::output::Explainer;
+use crate::output::clues::blind_spot_text;
 use crate::readers::{self, ENGINES};
 use crate::snapshot::Repo;
 use crate::store::FileId;
@@ -46,11 +48,7 @@ pub fn spellings(repo: &Repo, typed: &std::ffi::OsStr) -> Vec<BString> {
     spellings
 }
 
-impl Reading<'_> {
-    pub fn explainer(&self) -> Explainer<'_> {
-        Explainer::new(self.graph, self.loader.repo, &self.loader.blobs, !self.subject.is_commit)
-    }
-
+impl<'r> Reading<'r> {
     pub fn find(&self, typed: &std::ffi::OsStr) -> Result<Option<AssetId>> {
         let graph = self.graph;
         let owners = |path: &BString| {
@@ -108,22 +106,26 @@ impl Reading<'_> {
         anyhow::anyhow!("{} names no asset in {}.\n{advice}", typed.display(), self.subject.name())
     }
 
-    /// What is called unreachable can be trusted only if nothing in use is hidden, and every root is there.
-    pub fn require_known_reach(
-        &self,
-        matters: impl Fn(&Damage) -> bool,
-        is_fatal: impl Fn(&Fault) -> bool,
-    ) -> Result<()> {
+    /// Which assets are unused. `is_for_listing` lets the level of `unread` decide whether absent content stops a list.
+    pub fn prove(&self, levels: &Levels, is_for_listing: bool) -> Result<Proof<'r>> {
+        let levels = self.graph.inventory.config.settings.rules.overridden_by(levels);
+        let options = Options {
+            blobs: &self.loader.blobs,
+            checkout: self.loader.repo.checkout().filter(|_| !self.subject.is_commit),
+            overlooks_absent_content: is_for_listing && levels.of(Rule::Unread) != Level::Error,
+        };
+        Proof::new(self.graph, &options)
+    }
+
+    /// With nothing to show for it, what is out of sight is an error.
+    pub fn refusal(&self, spot: &BlindSpot) -> anyhow::Error {
+        let (problem, advice) = blind_spot_text(self.graph, spot);
+        anyhow::anyhow!("what is unused cannot be told: {problem}.\n{advice}")
+    }
+
+    /// What is called unreachable can be trusted only if every root is there.
+    pub fn require_roots(&self, is_fatal: impl Fn(&Fault) -> bool) -> Result<()> {
         let graph = self.graph;
-        let mut doubts = graph.reach_doubts();
-        doubts.retain(|doubt| matters(doubt));
-        if let Some(first) = doubts.first() {
-            let (files, advice) = (count(doubts.len(), "file"), self.explainer().how_to_read(&doubts));
-            bail!(
-                "what is unused cannot be told: {files} in use cannot be read, such as {}.\n{advice}",
-                graph.path(first.file)
-            );
-        }
         if let Some(fault) = graph.faults.iter().find(|fault| is_fatal(fault)) {
             bail!("what is unused cannot be told: {}.\n{}", fault.message, fault.advice);
         }

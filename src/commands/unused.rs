@@ -9,13 +9,13 @@ use clap::Args;
 
 use super::arguments::{Shared, Source};
 use super::reading::{Format, Reading, read};
-use crate::config::{Level, Patterns, Rule};
-use crate::graph::AssetId;
+use crate::cleanup::BlindSpot;
+use crate::config::{Patterns, Rule};
+use crate::graph::{AssetId, Graph};
 use crate::output::escape::terminal;
 use crate::output::unused::Unused;
 use crate::snapshot::Repo;
 use crate::store::Note;
-use crate::text::count;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -33,35 +33,34 @@ pub struct Arguments {
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     read(repo, shared, &arguments.source, |reading| {
         let graph = reading.graph;
+        reading.require_roots(|fault| fault.rule == Rule::MissingRoot)?;
+
         // A list does no harm, so it can be had on request. `clean` makes no such exception.
-        let is_strict =
-            graph.inventory.config.settings.rules.overridden_by(&shared.levels()).of(Rule::Unread) == Level::Error;
-        reading.require_known_reach(
-            |doubt| is_strict && doubt.note != Note::Malformed,
-            |fault| fault.rule == Rule::MissingRoot,
-        )?;
-        let unused = Unused::new(graph, &reading.loader.blobs, filter(reading, &arguments.paths)?);
+        let proof = reading.prove(&shared.levels(), true)?;
+        let unused = Unused::new(&proof, filter(reading, &arguments.paths)?);
+        let is_unread =
+            |spot: &&BlindSpot| proof.is_held_by(spot) && spot.paths.iter().any(|path| is_unread(graph, path));
+        if let Some(spot) = unused.blind_spots().find(is_unread).filter(|_| unused.unreachable.is_empty()) {
+            return Err(reading.refusal(spot));
+        }
+
         if arguments.format == Format::Json {
             return unused.write_json(out);
         }
         unused.write_unreachable(out, arguments.all)?;
         let next = if unused.unreachable.is_empty() { "" } else { " `assetgate clean` plans their removal." };
         writeln!(out, "{} in {}.{next}", unused.total(), reading.subject.name())?;
-        let doubts = graph.reach_doubts();
-        if let Some(first) = doubts.first() {
-            let example = graph.path(first.file).to_str_lossy();
-            writeln!(
-                out,
-                "Some may be needed by {} in use that cannot be read whole, such as {}.",
-                count(doubts.len(), "file"),
-                terminal(&example)
-            )?;
-        }
+        unused.write_blind_spots(out)?;
         if let Some(fault) = graph.faults.iter().find(|fault| fault.blurs_reach) {
             writeln!(out, "Some may be in use, since {}.", terminal(&fault.message))?;
         }
         unused.write_possible(out, arguments.all)
     })
+}
+
+/// Whether a reader lacks the content of a file, so that not even the graph is whole.
+fn is_unread(graph: &Graph, path: &[u8]) -> bool {
+    graph.file_at(path).and_then(|file| graph.store.damage(file)).is_some_and(|(note, _)| note != Note::Malformed)
 }
 
 /// Tells whether an asset lies in any of the typed paths.

@@ -10,12 +10,13 @@ use serde_json::json;
 
 use super::arguments::{Shared, Source};
 use super::reading::{Format, Reading, read, spellings};
+use crate::cleanup::{Clues, Usage};
 use crate::graph::{AssetId, Direction, Reach, Traits};
 use crate::load::Loader;
+use crate::output::clues::{blind_spot_text, reason};
 use crate::output::escape::terminal;
 use crate::output::graph::{reach_word, step_json, step_text};
 use crate::output::json;
-use crate::output::unused::reason;
 use crate::readers;
 use crate::snapshot::{Commit, Repo};
 use crate::store::{Inventory, Store};
@@ -36,7 +37,7 @@ pub struct Arguments {
 
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let unknown = read(repo, shared, &arguments.source, |reading| match reading.find(&arguments.asset)? {
-        Some(asset) => explain(reading, asset, arguments.format, out).map(|()| None),
+        Some(asset) => explain(reading, shared, asset, arguments.format, out).map(|()| None),
         None => Ok(Some((reading.subject.tip, reading.not_found(&arguments.asset)))),
     })?;
     let Some((tip, not_found)) = unknown else { return Ok(()) };
@@ -55,14 +56,23 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     Ok(writeln!(out, "{}", terminal(&format!("It was {id}. {when}")))?)
 }
 
-fn explain(reading: &Reading, asset: AssetId, format: Format, out: &mut dyn Write) -> Result<()> {
+fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, out: &mut dyn Write) -> Result<()> {
     let graph = reading.graph;
-    let (id, chain, reach) = (graph.id(asset), graph.chain(asset), graph.reach(asset));
+    let (id, chain, mut reach) = (graph.id(asset), graph.chain(asset), graph.reach(asset));
+
+    let is_settled = reach == Reach::Sure || graph.asset(asset).traits.contains(Traits::KEPT);
+    let proof = (!is_settled).then(|| reading.prove(&shared.levels(), true)).transpose()?;
+    let held = proof.as_ref().filter(|proof| proof.usage(asset) == Usage::Possible);
+    let kept_by = held.map(|proof| reason(proof, &Clues::new(proof), asset));
+    if kept_by.is_some() {
+        reach = reach.max(Reach::Kept);
+    }
+
     if format == Format::Json {
         let steps: Vec<_> = chain.iter().map(|step| step_json(graph, step)).collect();
         return json::write_value(
             out,
-            &json!({"version": json::VERSION, "id": id.to_str_lossy(), "reach": reach_word(reach), "chain": steps}),
+            &json!({"version": json::VERSION, "id": id.to_str_lossy(), "reach": reach_word(reach), "reason": kept_by, "chain": steps}),
         );
     }
     let referrers =
@@ -73,12 +83,12 @@ fn explain(reading: &Reading, asset: AssetId, format: Format, out: &mut dyn Writ
             "is a root: the config names it, or the engine uses it by convention.".into()
         }
         Reach::Sure => format!("is reachable from the root {start}:"),
-        Reach::Kept if chain.is_empty() => {
-            "is not reached by a root, but files of its kind are never offered for deletion.".into()
-        }
-        Reach::Possible | Reach::Kept => {
-            format!("is possibly reachable, kept by {}. From {start}:", reason(graph, asset))
-        }
+        Reach::Possible | Reach::Kept => match (kept_by, chain.is_empty()) {
+            (None, true) => "is not reached by a root, but files of its kind are never offered for deletion.".into(),
+            (None, false) => format!("is never offered for deletion, and is possibly reachable from {start}:"),
+            (Some(reason), true) => format!("is possibly in use, kept by {reason}."),
+            (Some(reason), false) => format!("is possibly reachable, kept by {reason}. From {start}:"),
+        },
         Reach::Unreachable if referrers.is_empty() => "is unreachable: nothing refers to it.".into(),
         Reach::Unreachable => {
             format!("is unreachable: only {} that no root reaches can lead to it:", count(referrers.len(), "asset"))
@@ -91,12 +101,12 @@ fn explain(reading: &Reading, asset: AssetId, format: Format, out: &mut dyn Writ
     for step in referrers.iter().take(MOST_LINES) {
         writeln!(out, "  <- {}", step_text(graph, step, step.from))?;
     }
-    if let Some(doubt) = graph.reach_doubts().first().filter(|_| reach == Reach::Unreachable) {
-        writeln!(
-            out,
-            "That is not certain, because {} is in use and cannot be read.",
-            terminal(&graph.path(doubt.file).to_str_lossy())
-        )?;
+    for spot in proof.iter().flat_map(|proof| &proof.blind_spots).filter(|spot| spot.assets.contains(&asset)) {
+        let (problem, advice) = blind_spot_text(graph, spot);
+        if reach == Reach::Unreachable {
+            writeln!(out, "That is not certain, because {}.", terminal(&problem))?;
+        }
+        writeln!(out, "{}", terminal(&advice))?;
     }
     Ok(())
 }

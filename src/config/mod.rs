@@ -1,14 +1,16 @@
 //! `config/graph.json`: its shape, its defaults and its errors.
 
+mod dismissal;
 mod patterns;
 mod rule;
 mod shape;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+pub use dismissal::Dismissal;
 pub use patterns::{Patterns, is_glob};
 pub use rule::{Level, Levels, Rule};
-pub use shape::{EdgeKind, Fields, Out, Settings};
+pub use shape::{DismissEntry, EdgeKind, Fields, OneOrMany, Out, Settings};
 
 use crate::{paths, text};
 
@@ -23,6 +25,7 @@ pub struct Config {
     pub manifests: Patterns,
     pub external: Patterns,
     pub exclude: Patterns,
+    pub dismissals: Vec<Dismissal>,
 }
 
 impl Config {
@@ -31,8 +34,14 @@ impl Config {
             manifests: Patterns::new(&settings.manifests).context("in `manifests`")?,
             external: Patterns::with_contents(&settings.external).context("in `external`")?,
             exclude: Patterns::with_contents(&settings.exclude).context("in `exclude`")?,
+            dismissals: settings.dismiss.iter().map(Dismissal::new).collect::<Result<_>>().context("in `dismiss`")?,
             settings,
         })
+    }
+
+    /// The entries of `dismiss` that speak of a referrer. It may go by its file's path and by an id.
+    pub fn dismissals_from(&self, names: [&[u8]; 2]) -> Vec<&Dismissal> {
+        self.dismissals.iter().filter(|entry| names.iter().any(|name| entry.from.matches(name))).collect()
     }
 }
 

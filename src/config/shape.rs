@@ -35,6 +35,8 @@ pub struct Settings {
     pub external: Vec<String>,
     /// Globs of paths whose references and faults are not read.
     pub exclude: Vec<String>,
+    /// Guesses, mentions and names found by cleanup's search that are no use of an asset.
+    pub dismiss: Vec<DismissEntry>,
     /// A level for any rule.
     pub rules: Levels,
     /// Where `update` and `accept` write.
@@ -109,6 +111,58 @@ struct Link {
     from: String,
     /// The id or glob of what is loaded.
     to: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DismissEntry {
+    /// The files or assets in which the guesses stand.
+    pub from: OneOrMany,
+    /// The assets that they do not use.
+    pub to: OneOrMany,
+}
+
+/// An id, a folder or a glob, or a list of them. In a list, `!` starts an exception.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected an id, a glob or a list of them")]
+pub enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl OneOrMany {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(item) => std::slice::from_ref(item),
+            Self::Many(items) => items,
+        }
+    }
+}
+
+impl From<Vec<String>> for OneOrMany {
+    fn from(items: Vec<String>) -> Self {
+        match <[String; 1]>::try_from(items) {
+            Ok([item]) => Self::One(item),
+            Err(items) => Self::Many(items),
+        }
+    }
+}
+
+/// As it is written in the config.
+impl std::fmt::Display for OneOrMany {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let quote = |item: &String| serde_json::Value::from(item.as_str()).to_string();
+        match self {
+            Self::One(item) => formatter.write_str(&quote(item)),
+            Self::Many(items) => write!(formatter, "[{}]", items.iter().map(quote).collect::<Vec<_>>().join(", ")),
+        }
+    }
+}
+
+impl std::fmt::Display for DismissEntry {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, r#"{{"from": {}, "to": {}}}"#, self.from, self.to)
+    }
 }
 
 /// An asset. Other fields are your own.

@@ -43,6 +43,8 @@ pub struct Graph<'a> {
     pub definitions: Definitions,
     /// The reports count a root as often as it is named.
     pub repeated_roots: usize,
+    /// For each project, whether its settings or the config say what the game starts from.
+    pub has_start: Vec<bool>,
     /// Why this snapshot cannot be judged. A baseline is used all the same.
     pub obstacles: Vec<String>,
     /// For each project, the others whose names it can use.
@@ -74,6 +76,7 @@ impl<'a> Graph<'a> {
             owned: Vec::new(),
             definitions: Definitions::new(store.names.count()),
             repeated_roots: 0,
+            has_start: vec![false; projects.len()],
             obstacles: Vec::new(),
             sees: projects.iter().map(|project| project.sees.iter().filter_map(find).collect()).collect(),
             local_names: Vec::new(),
@@ -145,6 +148,13 @@ impl<'a> Graph<'a> {
             0 => self.path(site.file).to_string(),
             line => format!("{}:{line}", self.path(site.file)),
         }
+    }
+
+    /// What `dismiss` may call the referrer at a site: by its file and, unless that file only speaks for it, by its id.
+    pub fn referrer_names(&self, asset: AssetId, site: Site) -> [&'a [u8]; 2] {
+        let (path, id) = (self.path(site.file), self.id(asset));
+        let is_own_file = self.asset(asset).site.file == site.file || path.starts_with(id);
+        [path, if is_own_file { id } else { path }]
     }
 
     pub fn file_at(&self, path: &[u8]) -> Option<&'a File> {

@@ -91,11 +91,15 @@ pub struct Kind {
     pub looping: Looping,
     /// Whether the reports and their digests count it.
     pub is_reported: bool,
+    /// A guess that stands for a real reference, which `dismiss` must not drop.
+    pub is_firm: bool,
+    /// It names the scene without which the game cannot start.
+    pub is_start: bool,
 }
 
 impl Kind {
     pub const fn new(name: &'static str, strength: Strength) -> Self {
-        Self { name, strength, looping: Looping::Never, is_reported: true }
+        Self { name, strength, looping: Looping::Never, is_reported: true, is_firm: false, is_start: false }
     }
 
     pub const fn hard(name: &'static str, looping: Looping) -> Self {
@@ -104,6 +108,14 @@ impl Kind {
 
     pub const fn unreported(self) -> Self {
         Self { is_reported: false, ..self }
+    }
+
+    pub const fn firm(self) -> Self {
+        Self { is_firm: true, ..self }
+    }
+
+    pub fn can_be_dismissed(&self) -> bool {
+        self.strength >= Strength::Mention && !self.is_firm
     }
 }
 

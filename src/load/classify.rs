@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::Loader;
 use super::extract::Job;
 use crate::paths;
-use crate::readers::{ENGINES, IGNORE_RULES, Marker, Reader, manifest};
+use crate::readers::{ENGINES, IGNORE_RULES, Marker, Reader, manifest, reader_of};
 use crate::store::{File, Inventory, Project, ProjectId, REPOSITORY, Role};
 
 impl Loader<'_> {
@@ -79,8 +79,7 @@ impl Loader<'_> {
         let Inventory { files, projects, config, .. } = inventory;
         let mut by_root: HashMap<&[u8], Vec<(ProjectId, &dyn Reader)>> = HashMap::default();
         for (id, project) in (0..).zip(projects.iter()) {
-            let reader = ENGINES.iter().find(|reader| reader.name() == project.engine);
-            by_root.entry(&project.root).or_default().extend(reader.map(|reader| (id, *reader)));
+            by_root.entry(&project.root).or_default().extend(reader_of(project).map(|reader| (id, reader)));
         }
         let has_game = |reader: &&&dyn Reader| {
             projects.iter().any(|project| project.engine == reader.name() && !project.is_package)

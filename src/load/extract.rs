@@ -1,16 +1,14 @@
 //! Runs extraction on every core, for the blobs that the store has not seen.
 
-use std::io::IsTerminal;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Loader;
 use crate::config::Fields;
+use crate::progress::Progress;
 use crate::readers::{Extraction, Format, manifest};
 use crate::snapshot::{Blobs, Content, FILE_LIMIT, LfsPolicy, ObjectId};
 use crate::store::{Fact, Facts, File, Inventory, Note, Role, hash_of};
@@ -60,7 +58,7 @@ impl Loader<'_> {
         let fields_hash = hash_of(fields);
         let reading =
             |format: &Format| hash_of((format.name, std::ptr::eq(format, &manifest::MANIFEST).then_some(fields_hash)));
-        let progress = Progress::new(jobs.len());
+        let progress = Progress::new("Reading assets", jobs.len());
         for batch in jobs.chunks(BATCH) {
             let mut unseen = Vec::new();
             for &(position, format) in batch {
@@ -126,30 +124,4 @@ fn read(blobs: &Blobs, id: ObjectId, format: &Format, fields: &Fields, bytes_rea
         out.facts.push(Note::Skipped, 0, b"", b"");
     }
     Ok(out.facts)
-}
-
-/// A bar that shows itself on a terminal once reading has taken a second.
-struct Progress {
-    bar: Option<ProgressBar>,
-    started: Instant,
-}
-
-impl Progress {
-    fn new(total: usize) -> Self {
-        let bar = (total > 100 && std::io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("Reading assets {wide_bar} {pos}/{len}");
-            ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-                .with_finish(indicatif::ProgressFinish::AndClear)
-        });
-        Self { bar, started: Instant::now() }
-    }
-
-    fn advance(&self, files: usize) {
-        let Some(bar) = &self.bar else { return };
-        bar.inc(files as u64);
-        if bar.is_hidden() && self.started.elapsed() > Duration::from_secs(1) {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-    }
 }

@@ -2,8 +2,8 @@
 
 use bstr::{BStr, BString};
 
-use super::explain::{Explainer, MOST_STEPS, chain_text, size_of, size_text};
-use super::{Block, Note};
+use super::explain::{Explainer, MOST_STEPS, chain_text, size_text};
+use super::{Block, Note, size_of};
 use crate::config::Rule;
 use crate::graph::{AssetId, Damage, Excuse, Missing, Reach, Reference, Strength, Traits};
 use crate::rules::{Detail, Finding, Past, Whereabouts};
@@ -167,6 +167,7 @@ impl Explainer<'_> {
                 fetch_command(note, group.iter().map(|finding| self.path(finding)))?,
             ),
             Detail::LostProject => Note::Text("Bring that file back, delete the rest of the project, or list its folder under `exclude` in the config.".into()),
+            Detail::LostStart => Note::Text("Choose the main scene in the project settings, or restore an earlier version of that file.".into()),
             Detail::Unreachable => Note::Command("See what can be deleted", "assetgate unused".into()),
             _ => return None,
         })
@@ -184,7 +185,7 @@ impl Explainer<'_> {
     }
 }
 
-fn fetch_command<'p>(note: store::Note, paths: impl Iterator<Item = &'p BStr>) -> Option<String> {
+pub(super) fn fetch_command<'p>(note: store::Note, paths: impl Iterator<Item = &'p BStr>) -> Option<String> {
     match note {
         store::Note::NotInLfsStore => {
             let patterns = crate::snapshot::lfs_patterns(paths.map(|path| &**path));

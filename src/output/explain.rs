@@ -31,11 +31,6 @@ pub fn size_text(bytes: u64) -> String {
     bytesize::ByteSize(bytes).display().si().to_string()
 }
 
-/// The bytes that a checkout spends on an asset.
-pub fn size_of(graph: &Graph, blobs: &Blobs, asset: AssetId) -> u64 {
-    graph.files_of(asset).map(|file| blobs.size(graph.store.entry(graph.file(file)).id)).sum()
-}
-
 /// The assets from a root down to `asset`, with the middle of a long chain left out.
 pub fn chain_text(graph: &Graph, asset: AssetId) -> Vec<String> {
     let chain = graph.chain(asset);
@@ -136,6 +131,9 @@ impl<'e> Explainer<'e> {
             Detail::LostProject => format!(
                 "the file that marks its project is deleted, but {from} is still there and would no longer be checked"
             ),
+            Detail::LostStart => {
+                format!("{from} no longer names {to} or any other main scene, so the game cannot start")
+            }
             Detail::Unreachable => format!("no root reaches {from}"),
         }
     }

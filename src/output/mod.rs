@@ -2,6 +2,7 @@
 
 mod advice;
 mod blocks;
+pub mod clues;
 pub mod escape;
 mod explain;
 pub mod github;
@@ -17,8 +18,9 @@ mod status;
 pub mod unused;
 
 pub use blocks::{Block, Note};
-pub use explain::{Explainer, size_of, size_text};
+pub use explain::{Explainer, size_text};
 
+pub use crate::cleanup::size_of;
 use crate::gate::Outcome;
 
 /// An outcome, and how it was asked for.

@@ -16,6 +16,8 @@ pub struct Literal<'a> {
     pub line: u32,
     before: &'a [u8],
     after: &'a [u8],
+    /// As it stands in the source, without its opening quote.
+    raw: &'a [u8],
 }
 
 impl<'a> Literal<'a> {
@@ -41,6 +43,12 @@ impl<'a> Literal<'a> {
         let passed =
             || self.after.strip_prefix(b",")?.trim_ascii_start().strip_prefix(b"typeof(")?.split_str(")").next();
         last_word(generic.or_else(passed).unwrap_or_default().trim_ascii_end())
+    }
+
+    /// The rest of an interpolated string that starts with exactly this expression.
+    pub fn after_hole(&self, expression: &str) -> Option<&'a [u8]> {
+        let is_there = self.raw.strip_prefix(b"{")?.strip_prefix(expression.as_bytes())?.starts_with(b"}");
+        self.text.strip_prefix(&[WILDCARD]).filter(|_| is_there)
     }
 
     pub fn ends_statement(&self) -> bool {
@@ -143,7 +151,7 @@ fn scan<'s>(source: &'s [u8], lines_before: u32, holes: &mut Vec<(&'s [u8], u32)
                 }
                 if !text.is_empty() && text.len() <= LONGEST_NAME {
                     let before = source[start.saturating_sub(200)..start - prefix].trim_ascii_end();
-                    visit(&Literal { text: &text, line, before, after });
+                    visit(&Literal { text: &text, line, before, after, raw: &source[start + 1..end] });
                 }
                 end
             }

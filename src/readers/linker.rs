@@ -67,6 +67,7 @@ impl<'a> Linker<'a> {
             }
         }
         self.keep_other_case();
+        super::manifest::apply_dismissals(&mut self);
         self.graph.finish();
         self.graph
     }
@@ -152,7 +153,7 @@ impl<'a> Linker<'a> {
 
     /// Defines a name that only one asset of a project may have. `noun` says what it is.
     pub fn claim(&mut self, symbol: Symbol, origin: Origin, noun: &'static str) {
-        static TWIN: Kind = Kind::new("same-id", Strength::Guess);
+        static TWIN: Kind = Kind::new("same-id", Strength::Guess).firm();
         let first = self.resolve(symbol, origin).filter(|first| *first != origin.asset);
         if let Some(first) =
             first.filter(|first| !self.is_excluded(origin.site) && !self.is_excluded(self.graph.asset(*first).site))
@@ -184,7 +185,11 @@ impl<'a> Linker<'a> {
         }
         // Nobody answers for an excluded file's references, but what it uses is not unused.
         static EXCLUDED: Kind = Kind::new("excluded-reference", Strength::Guess).unreported();
-        let (kind, clue) = if self.is_excluded(origin.site) { (&EXCLUDED, Name::NONE) } else { (kind, clue) };
+        static EXCLUDED_NEED: Kind = Kind::new("excluded-reference", Strength::Guess).unreported().firm();
+        let (kind, clue) = match self.is_excluded(origin.site) {
+            true => (if kind.can_be_dismissed() { &EXCLUDED } else { &EXCLUDED_NEED }, Name::NONE),
+            false => (kind, clue),
+        };
         if kind.strength != Strength::Guess {
             self.traits(to).remove(Traits::INCIDENTAL);
         }
@@ -252,6 +257,17 @@ impl<'a> Linker<'a> {
         } else {
             Excuse::None
         }
+    }
+
+    /// Whether the snapshot cannot tell what lies at `path`.
+    pub fn is_out_of_git(&mut self, path: &[u8]) -> bool {
+        self.excuse_for(path) != Excuse::None
+    }
+
+    /// Notes that an asset's project says what the game starts from.
+    pub fn note_start(&mut self, asset: AssetId) {
+        let project = self.graph.asset(asset).project;
+        self.graph.has_start[project as usize] = true;
     }
 
     pub fn is_ignored(&mut self, path: &[u8]) -> bool {

@@ -75,6 +75,7 @@ impl Linker<'_> {
     /// Windows and macOS load a file whose path is written in the wrong letter case, so it must not look unused.
     pub(super) fn keep_other_case(&mut self) {
         static OTHER_CASE: Kind = Kind::new("other-case", Strength::Guess).unreported();
+        static NEEDED_IN_OTHER_CASE: Kind = Kind::new("other-case", Strength::Guess).unreported().firm();
         let graph = &self.graph;
         let mut wanted: HashMap<Vec<u8>, Vec<Missing>> = HashMap::default();
         for missing in graph.missing.iter().filter(|missing| missing.path.is_some()) {
@@ -94,7 +95,8 @@ impl Linker<'_> {
                 .flatten()
                 .flatten()
             {
-                self.guess(Origin { asset: missing.from, site: missing.site }, asset, &OTHER_CASE, missing.written);
+                let kind = if missing.kind.can_be_dismissed() { &OTHER_CASE } else { &NEEDED_IN_OTHER_CASE };
+                self.guess(Origin { asset: missing.from, site: missing.site }, asset, kind, missing.written);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod code;
+mod conventions;
 mod file_names;
 mod godot;
 mod ignore;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use bstr::BString;
 use foldhash::HashSet;
 
+pub use conventions::{Conventions, IdSpelling};
 pub use ignore::IGNORE_RULES;
 use linker::Linker;
 
@@ -28,6 +30,11 @@ use crate::text::{Malformed, without_bom};
 
 /// A new engine is a folder and a line here.
 pub static ENGINES: &[&dyn Reader] = &[&godot::Godot, &unity::Unity, &unreal::Unreal];
+
+/// `None` for the repository itself.
+pub fn reader_of(project: &Project) -> Option<&'static dyn Reader> {
+    ENGINES.iter().copied().find(|reader| reader.name() == project.engine)
+}
 
 /// A way to read a file.
 pub struct Format {
@@ -64,7 +71,7 @@ impl Format {
     pub fn read(&self, bytes: &[u8], out: &mut Extraction) -> Result<(), Malformed> {
         match self.encoding {
             Encoding::Plain => (self.extract)(without_bom(bytes), out),
-            Encoding::Unicode => (self.extract)(encoding_rs::UTF_8.decode(bytes).0.as_bytes(), out),
+            Encoding::Unicode => (self.extract)(&crate::text::by_its_mark(bytes), out),
             Encoding::Exact => (self.extract)(bytes, out),
         }
     }
@@ -118,6 +125,9 @@ pub trait Reader: Sync {
     fn classify_outside(&self, _path: &[u8]) -> Option<Class> {
         None
     }
+
+    /// What cleanup must know of the engine.
+    fn conventions(&self) -> &'static Conventions;
 
     /// `files` are those of all this reader's projects.
     fn link(&self, linker: &mut Linker, files: &[FileId]);

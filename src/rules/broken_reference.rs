@@ -36,6 +36,7 @@ fn judge<'g>(case: &Case<'g>, missing: &'g Missing) -> Option<Finding<'g>> {
     let rule = match (missing.excuse, whereabouts) {
         (Excuse::Stale(_), _) => Rule::StaleReference,
         (_, Whereabouts::Deleted(past, asset)) if is_hidden_by_damage(case, past, asset) => return None,
+        (_, Whereabouts::Deleted(past, asset)) if is_dismissed(case, missing, past.graph.id(asset)) => return None,
         (_, Whereabouts::Deleted(..)) if graph.reach(missing.from) >= Reach::Possible => Rule::UnstableCleanup,
         _ if is_mention => return None,
         (Excuse::None, _) | (_, Whereabouts::Deleted(..) | Whereabouts::Unstaged(..)) => Rule::Dangling,
@@ -66,6 +67,12 @@ fn whereabouts<'g>(case: &Case<'g>, missing: &Missing) -> Whereabouts<'g> {
         case.unstaged.and_then(|graph| Some(Whereabouts::Unstaged(graph, graph.would_resolve(case.graph, missing)?)))
     };
     deleted.or_else(unstaged).unwrap_or(Whereabouts::Unknown)
+}
+
+fn is_dismissed(case: &Case, missing: &Missing, target: &[u8]) -> bool {
+    let graph = case.graph;
+    let entries = graph.inventory.config.dismissals_from(graph.referrer_names(missing.from, missing.site));
+    missing.kind.can_be_dismissed() && entries.iter().any(|entry| entry.to.matches(target))
 }
 
 /// The file that defined the target is still there but cannot be read, which is its own finding.

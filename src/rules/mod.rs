@@ -4,6 +4,7 @@ mod broken_reference;
 mod cycle;
 mod duplicate_id;
 mod lost_project;
+mod lost_start;
 mod reader_faults;
 mod unreachable;
 mod unreadable;
@@ -24,6 +25,7 @@ const RULES: &[for<'g> fn(&Case<'g>, &mut Vec<Finding<'g>>)] = &[
     duplicate_id::find,
     reader_faults::find,
     lost_project::find,
+    lost_start::find,
     unreachable::find,
 ];
 
@@ -141,6 +143,7 @@ pub enum Detail<'g> {
     Fault(&'g Fault),
     Unreadable(Note, Name),
     LostProject,
+    LostStart,
     Unreachable,
 }
 

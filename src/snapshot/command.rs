@@ -45,6 +45,12 @@ impl Git {
         }
         Ok(output.stdout)
     }
+
+    pub fn unwatched(&self) -> Result<Vec<BString>> {
+        let output = self.run(&["ls-files", "-v", "-z"], b"")?;
+        let marked = output.split_str("\0").filter(|line| !line.starts_with(b"H"));
+        Ok(marked.filter_map(|line| line.get(2..)).map(BString::from).collect())
+    }
 }
 
 /// LFS content is asked for by extension, which keeps a command short and leaves textures and sounds alone.
@@ -143,13 +149,7 @@ impl Repo {
 
     /// Tracked files that are marked assume-unchanged or skip-worktree.
     pub fn unwatched(&self) -> Result<Vec<BString>> {
-        let output = self.command().run(&["ls-files", "-v", "-z"], b"")?;
-        Ok(output
-            .split_str("\0")
-            .filter(|line| !line.starts_with(b"H"))
-            .filter_map(|line| line.get(2..))
-            .map(BString::from)
-            .collect())
+        self.command().unwatched()
     }
 
     /// The two sides of a conflicted file. A side that deleted it is left out.

@@ -49,6 +49,19 @@ impl Repo {
         Ok(on_disk)
     }
 
+    /// Moves a file aside and back, which fails for every reason that removing or replacing it would.
+    pub fn require_removable(&self, path: &[u8]) -> Result<()> {
+        let on_disk = self.writable(path)?;
+        let aside = on_disk.with_file_name(format!(".assetgate-{:x}", std::process::id()));
+        if on_disk.exists() {
+            std::fs::rename(&on_disk, &aside).with_context(|| {
+                format!("nothing was removed, because {} is locked. Close the program that has it open, or check the permissions of its folder", path.as_bstr())
+            })?;
+            std::fs::rename(&aside, &on_disk).with_context(|| format!("{} cannot be moved back", aside.display()))?;
+        }
+        Ok(())
+    }
+
     /// Removes a file, and the folders that this leaves empty.
     pub fn remove_file(&self, path: &[u8]) -> Result<()> {
         let on_disk = self.writable(path)?;

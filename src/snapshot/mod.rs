@@ -1,6 +1,7 @@
 //! Paths and blob ids of the index, a commit or the working tree. The only code that reads git.
 
 mod blobs;
+mod checkout;
 mod command;
 mod disk;
 mod history;
@@ -18,6 +19,7 @@ use foldhash::HashMap;
 use git2::{ErrorCode, ObjectFormat, Oid, Repository};
 
 pub use blobs::{Blobs, Content, FILE_LIMIT, LfsPolicy, Pointer};
+pub use checkout::{Checkout, Listing, SubmoduleFault};
 pub use command::lfs_patterns;
 pub use disk::replace_file;
 pub use history::Commit;

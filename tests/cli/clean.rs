@@ -70,8 +70,16 @@ fn the_rest_of_a_manifest_stays_byte_for_byte() {
 
 #[test]
 fn an_unstaged_use_saves_an_asset() {
-    removes_nothing(with_spare().write("main.tscn", scene(&["old/dead.tscn"])), 0, "a file that is not staged uses it");
-    removes_nothing(with_spare().write("draft.tscn", scene(&["old/dead.tscn"])), 0, "an asset that stays refers to it");
+    removes_nothing(
+        with_spare().write("main.tscn", scene(&["old/dead.tscn"])),
+        0,
+        "Held back by a name in main.tscn:2",
+    );
+    removes_nothing(
+        with_spare().write("draft.tscn", scene(&["old/dead.tscn"])),
+        0,
+        "Held back by a name in draft.tscn:2",
+    );
 }
 
 #[test]
@@ -144,6 +152,7 @@ fn what_an_excluded_file_uses_stays() {
     repo.remove("used.png").finds(&[]);
     crate::lfs::put_in_lfs(&repo, "vendor/b.tscn", scene(&["spare.png"]).as_bytes());
     std::fs::remove_dir_all(repo.commit().root.join(".git/lfs/objects")).unwrap();
+    std::fs::remove_file(repo.root.join("vendor/b.tscn")).unwrap();
     repo.run("check --no-cache").exits(0);
     repo.run("clean --no-cache").exits(2).says("vendor/b.tscn").says("git lfs fetch");
 }

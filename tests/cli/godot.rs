@@ -74,7 +74,7 @@ fn autoloads_settings_and_unwritten_defaults_are_reachable() {
     repo.write("addons/tool/t.gd", "")
         .write("text.csv", "")
         .write("text.csv.import", "[deps]\ndest_files=[\"res://text.de.translation\"]");
-    assert_eq!(repo.stage().finds(&[]).unreachable(), ["spare.gd"]);
+    assert_eq!(repo.stage().finds(&[]).unreached(), ["spare.gd"]);
     repo.commit().remove("text.csv addons/tool/t.gd").finds(&[
         "unstable-cleanup addons/tool/plugin.cfg>addons/tool/t.gd",
         "unstable-cleanup project.godot>text.csv",
@@ -204,7 +204,7 @@ fn models_keep_their_side_files_materials_and_textures() {
         repo.references("m/car.gltf"),
         ["m/Paint.tres guess", "m/car body.bin hard", "m/car_0.dds guess", "own.tres hard"]
     );
-    assert_eq!(repo.unreachable(), ["m/bus.dds"]);
+    assert_eq!(repo.unreached(), ["m/bus.dds"]);
 }
 
 #[test]
@@ -220,7 +220,7 @@ fn data_files_and_export_filters_keep_assets_and_backups_do_not_block() {
         .write("main.tscn", scene(&["a.gd"]))
         .stage()
         .commit();
-    assert_eq!(repo.unreachable(), ["old.png"]);
+    assert_eq!(repo.unreached(), ["old.png"]);
     repo.remove("sword.png old.png").finds(&["unstable-cleanup data/items.json>sword.png"]);
 }
 
@@ -301,7 +301,7 @@ fn a_copied_folder_and_a_bad_merge_are_one_problem_each() {
 fn a_tools_hidden_settings_keep_a_script_and_do_not_block() {
     let repo = game();
     repo.put(".gutconfig.json", r#"{"pre_run_script": "res://before.gd"}"#).put("before.gd", "").put("spare.gd", "");
-    assert_eq!(repo.unreachable(), ["spare.gd"]);
+    assert_eq!(repo.unreached(), ["spare.gd"]);
     repo.commit().remove("before.gd").finds(&[]);
 }
 

@@ -28,14 +28,14 @@ fn each_form_has_its_strength() {
         "t/01.ogg guess",
     ];
     assert_eq!(repo.finds(&[]).references("src/main.gd"), expected);
-    assert_eq!(repo.unreachable(), ["t/x.wav"]);
+    assert_eq!(repo.unreached(), ["t/x.wav"]);
 }
 
 #[test]
 fn comments_and_documentation_do_not_count() {
     let source = "# preload(\"res://no.png\")\n\"\"\"\nload(\"res://a.png\")\n\"\"\"\nvar s = \"# \" # \"res://a.png\"\nvar all = \"res://\"\nvar n = $Thing";
     let repo = scripted(source, "a.png");
-    assert_eq!(repo.put("thing.gd", "class_name Thing").finds(&[]).unreachable(), ["a.png", "thing.gd"]);
+    assert_eq!(repo.put("thing.gd", "class_name Thing").finds(&[]).unreached(), ["a.png", "thing.gd"]);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_class_in_use_is_reachable_and_cannot_be_deleted() {
         .write("s.gd", "class_name Shadowed")
         .stage()
         .commit();
-    assert_eq!(repo.unreachable(), ["s.gd"]);
+    assert_eq!(repo.unreached(), ["s.gd"]);
     repo.remove("helper.gd s.gd").finds(&["unstable-cleanup src/main.gd>helper.gd"]);
     repo.put("base.gd", "class_name Base\nclass Helper:\n\tpass").finds(&[]);
 }
@@ -125,7 +125,7 @@ fn enums_and_modulo_hide_no_class() {
         repo.put(&format!("{name}.gd"), format!("class_name {name}"));
     }
     assert_eq!(
-        repo.put("Sharp.cs", "[Tool, GlobalClass]\npublic partial class Sharp : Node {}").unreachable(),
+        repo.put("Sharp.cs", "[Tool, GlobalClass]\npublic partial class Sharp : Node {}").unreached(),
         ["Spare.gd"]
     );
     repo.commit().remove("Sharp.cs").finds(&["unstable-cleanup src/main.gd>Sharp.cs"]);
@@ -146,7 +146,7 @@ fn relative_folders_and_interpolated_literals_keep_assets() {
         "func f(n):\n\tDirAccess.get_files_at(\"a\")\n\tload(\"b\".path_join(n))\n\tvar c = \"c/\" + n",
         "a/x.png b/x.png c/x.png d.png e.png",
     );
-    assert_eq!(repo.put("A.cs", "var s = $\"{(n ? \"res://d.png\" : \"\")}\";").unreachable(), ["e.png"]);
+    assert_eq!(repo.put("A.cs", "var s = $\"{(n ? \"res://d.png\" : \"\")}\";").unreached(), ["e.png"]);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn an_extensions_source_uses_what_it_names_wherever_it_lies() {
     for ((name, code), root) in sources.into_iter().zip(["godot/", "", "a/long/way/to/the/demo/", ""]) {
         let repo = games(&[root]);
         repo.put(&format!("src/{name}"), format!("// \"res://spare.tscn\"\n{code}")).commit();
-        assert_eq!(repo.unreachable(), [format!("{root}spare.tscn")], "{name}");
+        assert_eq!(repo.unreached(), [format!("{root}spare.tscn")], "{name}");
         repo.remove(&format!("{root}spare.tscn")).gate().exits(0);
         repo.remove(&format!("{root}player.tscn")).gate().exits(1).says(&format!("src/{name}:2"));
         repo.put(&format!("src/{name}"), "").gate().exits(0);
@@ -194,7 +194,7 @@ fn code_outside_keeps_its_targets_in_every_game_and_blocks_for_the_nearest_only(
     repo.put("a/Library/Game.cs", "GD.Load(\"res://player.tscn\");")
         .put("shared/lib.rs", "load(\"res://levels/one.tscn\")")
         .commit();
-    assert_eq!(repo.unreachable(), ["a/godot/spare.tscn", "b/godot/spare.tscn"]);
+    assert_eq!(repo.unreached(), ["a/godot/spare.tscn", "b/godot/spare.tscn"]);
     repo.remove("b/godot/player.tscn a/godot/levels/one.tscn").gate().exits(0);
     repo.remove("a/godot/player.tscn").gate().exits(1).says("a/Library/Game.cs:1");
 }
@@ -205,7 +205,7 @@ fn scripts_and_documents_around_a_project_keep_what_they_name_and_block_nothing(
     repo.put("Dockerfile", "CMD godot --path game levels/one.tscn")
         .put(".github/workflows/test.yml", "run: godot res://player.tscn --quit")
         .commit();
-    assert_eq!(repo.unreachable(), ["game/spare.tscn"]);
+    assert_eq!(repo.unreached(), ["game/spare.tscn"]);
     repo.remove("game/player.tscn game/levels").gate().exits(0);
 }
 
@@ -214,7 +214,7 @@ fn an_add_ons_native_source_speaks_for_its_demo() {
     let repo = games(&["demo/"]);
     repo.put("addons/x/plugin.cfg", "[plugin]\nscript=\"x.gd\"").put("addons/x/x.gd", "");
     repo.put("src/x.cpp", "load(\"res://player.tscn\");");
-    assert_eq!(repo.unreachable(), ["demo/levels/one.tscn", "demo/spare.tscn"]);
+    assert_eq!(repo.unreached(), ["demo/levels/one.tscn", "demo/spare.tscn"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod action;
 mod bad_input;
 mod cache;
 mod clean;
+mod clean_proof;
 mod docs;
 mod formats;
 mod git_states;

@@ -235,6 +235,13 @@ impl Repo {
         ids
     }
 
+    /// What the readers alone leave unreached, before cleanup holds any of it back.
+    pub fn unreached(&self) -> Vec<String> {
+        let graph = self.run("graph --format json").json();
+        let assets = graph["assets"].as_array().unwrap().iter().filter(|asset| asset["reach"] == "unreachable");
+        assets.map(|asset| asset["id"].as_str().unwrap().to_owned()).collect()
+    }
+
     #[track_caller]
     pub fn possible(&self) -> Vec<String> {
         texts(&self.run("unused --format json").exits(0).json()["possible"], "id")

@@ -86,10 +86,7 @@ fn assets_named_only_in_other_ways_are_reachable() {
         .asset("spare.png", "")
         .stage()
         .finds(&[]);
-    assert_eq!(
-        (repo.unreachable(), repo.possible()),
-        (vec!["Assets/spare.png".into()], vec!["Assets/token.png".into()])
-    );
+    assert_eq!((repo.unreached(), repo.possible()), (vec!["Assets/spare.png".into()], vec!["Assets/token.png".into()]));
 }
 
 #[test]
@@ -140,7 +137,7 @@ fn a_binary_build_list_names_its_scenes() {
     let repo = game();
     let list = binary_asset(b"\0\0\0\0EditorBuildSettings\0\x01\0\0\0\x11\0\0\0Assets/Main.unity\0\0\0");
     repo.write("ProjectSettings/EditorBuildSettings.asset", list).asset("Spare.unity", uses(&[])).stage().finds(&[]);
-    assert_eq!(repo.unreachable(), ["Assets/Spare.unity"]);
+    assert_eq!(repo.unreached(), ["Assets/Spare.unity"]);
 }
 
 #[test]
@@ -291,7 +288,7 @@ fn imports_and_includes_in_any_form_or_case_keep_their_targets() {
         .asset("c.hlsl", "")
         .asset("common.hlsl", "");
     repo.asset("Resources/a.shader", "#include <Assets/c.hlsl>\n#include \"../Common.hlsl\"").stage();
-    assert_eq!((repo.unreachable(), repo.possible()), (vec![], vec!["Assets/common.hlsl".into()]));
+    assert_eq!((repo.unreached(), repo.possible()), (vec![], vec!["Assets/common.hlsl".into()]));
 }
 
 #[test]
@@ -312,8 +309,12 @@ fn a_shader_is_found_by_a_constant_a_template_or_a_graphs_name() {
         repo.asset(&format!("{file}.shader"), format!("Shader \"{name}\" {{}}"));
     }
     repo.stage().finds(&[]).commit();
-    assert_eq!(repo.unreachable(), ["Assets/old.shader"]);
-    assert_eq!(repo.possible(), ["Assets/blur.shader", "Assets/glow.shader"]);
+    assert_eq!(repo.unreached(), ["Assets/old.shader"]);
+    assert!(
+        ["Assets/blur.shader guess", "Assets/glow.shader guess"]
+            .iter()
+            .all(|edge| repo.references("Assets/A.cs").contains(&edge.to_string()))
+    );
     repo.remove("Assets/d.shader* Assets/Water.shadergraph*").finds(&[
         "unstable-cleanup Assets/A.cs>Assets/Water.shadergraph",
         "unstable-cleanup Assets/A.cs>Assets/d.shader",
@@ -339,7 +340,7 @@ fn what_the_editor_or_a_script_finds_by_type_is_not_unused() {
         .asset("DefaultNetworkPrefabs.asset", uses(&[]))
         .asset("Finger.png", "")
         .stage();
-    assert_eq!(repo.unreachable(), ["Assets/Spare.asset"]);
+    assert_eq!(repo.unreached(), ["Assets/Spare.asset"]);
     repo.commit().remove("Assets/Skin.asset*").finds(&[]);
 }
 
@@ -368,7 +369,7 @@ fn code_reads_the_same_however_an_editor_saved_it() {
             .asset("b.hlsl", "")
             .asset("old.shader", "Shader \"Old\" {}")
             .stage();
-        assert_eq!(repo.unreachable(), ["Assets/old.shader"]);
+        assert_eq!(repo.unreached(), ["Assets/old.shader"]);
     }
 }
 
@@ -384,7 +385,7 @@ fn a_build_list_without_guids_still_names_its_scenes() {
         .asset("Spare.unity", uses(&[]))
         .stage()
         .finds(&[]);
-    assert_eq!(repo.unreachable(), ["Assets/Spare.unity"]);
+    assert_eq!(repo.unreached(), ["Assets/Spare.unity"]);
     repo.commit().remove("Assets/Second*").gate().exits(1).says("Assets/Second Level.unity");
 }
 
@@ -408,7 +409,7 @@ fn a_data_file_keeps_the_files_that_it_names() {
     for image in ["Art/tiles", "Art/old wall", "Art/floor", "Spare/tiles"] {
         repo.asset(&format!("{image}.png"), "");
     }
-    assert_eq!(repo.stage().unreachable(), ["Assets/Spare/tiles.png"]);
+    assert_eq!(repo.stage().unreached(), ["Assets/Spare/tiles.png"]);
     repo.commit().remove("Assets/Art/tiles.png*").finds(&[]);
 }
 
@@ -422,7 +423,7 @@ fn a_build_profile_is_a_root_and_guards_the_scenes_that_it_builds() {
     let repo = game();
     repo.asset("Server.asset", profile(1, "Zone.unity")).asset("Zone.unity", uses(&[]));
     repo.asset("Web.asset", profile(0, "Old.unity")).asset("Old.unity", uses(&[])).stage().commit();
-    assert_eq!((repo.unreachable(), repo.possible()), (vec![], vec![]));
+    assert_eq!((repo.unreached(), repo.possible()), (vec![], vec![]));
     repo.remove("Assets/Old.unity*").gate().exits(0);
     repo.remove("Assets/Zone.unity*").gate().exits(1).says("Assets/Server.asset:");
 }

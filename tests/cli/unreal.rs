@@ -15,7 +15,7 @@ pub struct Package<'p> {
 }
 
 pub const NEWEST: Package =
-    Package { versions: (-9, 522, 1018), flags: 0, object: ("Main", "Blueprint"), hard: &[], soft: &[] };
+    Package { versions: (-9, 522, 1018), flags: 0, object: ("Main", "StaticMesh"), hard: &[], soft: &[] };
 
 fn numbers(numbers: &[usize]) -> Vec<u8> {
     numbers.iter().flat_map(|number| (*number as u32).to_le_bytes()).collect()
@@ -114,9 +114,13 @@ impl Repo {
     fn package(&self, path: &str, hard: &[&str]) -> &Self {
         self.put(&format!("Content/{path}"), Package { hard, ..NEWEST }.bytes())
     }
+
+    pub fn object(&self, path: &str, class: &str, hard: &[&str]) -> &Self {
+        self.put(&format!("Content/{path}"), Package { hard, object: ("Main", class), ..NEWEST }.bytes())
+    }
 }
 
-fn game() -> Repo {
+pub fn game() -> Repo {
     let repo = Repo::new();
     repo.put("Game.uproject", "{}")
         .put("Config/DefaultEngine.ini", "[Maps]\r\nGameDefaultMap=/Game/Map.Map\r\n")
@@ -216,7 +220,9 @@ fn external_actors_scanned_folders_and_code_keep_assets() {
         "+PrimaryAssetTypesToScan=(PrimaryAssetType=\"Item\",Directories=((Path=\"/Game/Items\")))\n;Old=/Game/Spare",
     );
     repo.put("Source/A.cpp", "static ConstructorHelpers::FClassFinder<APawn> P(TEXT(\"/Game/Pawn\")); UE_LOG(L, TEXT(\"/Game/Old\")); // \"/Game/Spare\"");
-    assert_eq!((repo.finds(&[]).unreachable(), repo.possible()), (vec!["Content/Spare.uasset".into()], vec![]));
+    assert_eq!(repo.finds(&[]).unreached(), ["Content/Spare.uasset"]);
+    // A comment is no reference, and still holds back what it names.
+    assert_eq!(repo.possible(), ["Content/Spare.uasset"]);
     repo.commit()
         .remove(&format!("Content/{actor} Content/Pawn.uasset"))
         .finds(&["unstable-cleanup Source/A.cpp>Content/Pawn.uasset"]);
@@ -234,7 +240,7 @@ fn redirectors_and_redirects_carry_a_move() {
     }
     repo.put(
         "Config/DefaultEngine.ini",
-        "[CoreRedirects]\n+PackageRedirects=(OldName=\"/Game/Was/\",NewName=\"/Game/Now/\",MatchSubstring=true)",
+        "GameDefaultMap=/Game/Map\n[CoreRedirects]\n+PackageRedirects=(OldName=\"/Game/Was/\",NewName=\"/Game/Now/\",MatchSubstring=true)",
     );
     repo.finds(&[])
         .run("unused")
@@ -272,7 +278,7 @@ fn scripts_relative_folders_and_package_names_in_the_config_keep_packages() {
     repo.put("Config/DefaultGame.ini", "+DirectoriesToAlwaysCook=(Path=\"UI\")");
     repo.put("Content/Script/a.lua", "load('/Game/Fx/B.B')").put("Content/Data/a.json", r#"{"fx": "/Game/Fx/C"}"#);
     repo.put("Config/graph.json", r#"{"roots": ["/Game/Props/**", "/Game/E.E"]}"#).finds(&[]);
-    assert_eq!(repo.unreachable(), ["Content/Spare.uasset"]);
+    assert_eq!(repo.unreached(), ["Content/Spare.uasset"]);
 }
 
 #[test]

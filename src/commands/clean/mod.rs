@@ -12,12 +12,14 @@ use clap::Args;
 use super::arguments::{Shared, Source};
 use super::reading::Reading;
 use super::unused;
+use crate::cleanup::is_our_output;
 use crate::gate::Subject;
 use crate::load::Loader;
 use crate::output::escape::{self, terminal};
 use crate::output::unused::Unused;
+use crate::paths::Extension;
 use crate::readers;
-use crate::snapshot::{Repo, replace_file};
+use crate::snapshot::{Change, Mode, Repo, replace_file};
 use crate::text::count;
 use plan::{Others, Plan};
 
@@ -42,13 +44,15 @@ pub struct Arguments {
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
     let head = loader.commit(subject.tip)?;
-    let changes = if subject.is_commit || subject.is_worktree { Vec::new() } else { repo.worktree_changes()? };
+    let changes =
+        if subject.is_commit || subject.is_worktree { Vec::new() } else { changes_on_disk(&loader, &subject)? };
     let worktree = loader.patch(&subject.inventory, changes)?;
     if let Some(error) = &worktree.config_error {
         bail!("in the working tree, {error}");
     }
     let unwatched = if subject.is_commit { Default::default() } else { repo.unwatched()?.into_iter().collect() };
-    let plan = make_plan(&loader, &subject, &Others { head: &head, worktree: &worktree, unwatched }, arguments, out)?;
+    let plan =
+        make_plan(&loader, &subject, &Others { head: &head, worktree: &worktree, unwatched }, shared, arguments, out)?;
     if plan.removed.is_empty() && plan.rewritten.is_empty() {
         return Ok(writeln!(out, "Nothing to remove.")?);
     }
@@ -72,10 +76,24 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     apply(repo, &subject, &plan, out)
 }
 
+/// A list that someone saved from `unused` names every asset on it, and uses none.
+fn changes_on_disk(loader: &Loader, subject: &Subject) -> Result<Vec<Change>> {
+    let is_saved_list = |change: &Change| {
+        let is_untracked = loader.store.file_at(&subject.inventory.files, &change.path).is_none();
+        let is_text = matches!(Extension::of(&change.path).as_str(), "" | "txt" | "json" | "log" | "md" | "html");
+        let entry = change.entry.filter(|entry| is_untracked && is_text && entry.mode == Mode::File);
+        entry.is_some_and(|entry| loader.blobs.require(entry.id, &change.path).is_ok_and(|bytes| is_our_output(&bytes)))
+    };
+    let mut changes = loader.repo.worktree_changes()?;
+    changes.retain(|change| !is_saved_list(change));
+    Ok(changes)
+}
+
 fn make_plan(
     loader: &Loader,
     subject: &Subject,
     others: &Others,
+    shared: &Shared,
     arguments: &Arguments,
     out: &mut dyn Write,
 ) -> Result<Plan> {
@@ -88,15 +106,23 @@ fn make_plan(
     subject.require_judgeable(&graph, loader.repo)?;
     let reading = Reading { loader, subject, graph: &graph };
     for graph in [&graph].into_iter().chain(&on_disk) {
-        Reading { graph, ..reading }.require_known_reach(|_| true, |fault| fault.blurs_reach)?;
+        Reading { graph, ..reading }.require_roots(|fault| fault.blurs_reach)?;
     }
-    let (plan, chosen, spared) =
-        Plan::new(loader, &graph, on_disk.as_ref(), others, unused::filter(&reading, &arguments.paths)?)?;
-    let listing = Unused::new(&graph, &loader.blobs, |asset| chosen[asset as usize]);
+
+    let (proof, is_wanted) = (reading.prove(&shared.levels(), false)?, unused::filter(&reading, &arguments.paths)?);
+    let (plan, chosen, spared) = Plan::new(loader, &proof, on_disk.as_ref(), others, &is_wanted)?;
+    let (listing, asked) = (Unused::new(&proof, |asset| chosen[asset as usize]), Unused::new(&proof, &is_wanted));
+    if let Some(spot) = asked.blind_spots().next().filter(|_| listing.unreachable.is_empty()) {
+        return Err(reading.refusal(spot));
+    }
     listing.write_unreachable(out, arguments.all)?;
+    asked.write_blind_spots(out)?;
+
+    asked.write_held_back(out, arguments.all)?;
+
     let shown = if arguments.all { spared.len() } else { spared.len().min(MOST_SPARED) };
     for (asset, why) in &spared[..shown] {
-        writeln!(out, "Keeping {}: {why}.", terminal(&graph.id(*asset).to_str_lossy()))?;
+        writeln!(out, "{}", terminal(&format!("Keeping {}: {why}.", graph.id(*asset))))?;
     }
     if shown < spared.len() {
         writeln!(out, "Keeping {} more; --all lists them.", spared.len() - shown)?;
@@ -122,6 +148,8 @@ fn apply(repo: &Repo, subject: &Subject, plan: &Plan, out: &mut dyn Write) -> Re
     let source = subject.tip.map(|tip| tip.short()).unwrap_or_default();
     writeln!(out, "To undo it:\n    git restore --source={source} --staged --worktree {paths}")?;
     out.flush()?;
+    touched.iter().try_for_each(|path| repo.require_removable(path))?;
+
     for (path, content) in &plan.rewritten {
         let on_disk = repo.writable(path)?;
         // Git may have changed the line endings on checkout.

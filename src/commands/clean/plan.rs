@@ -6,14 +6,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 use bstr::BString;
 use foldhash::{HashMap, HashSet};
 
+use crate::cleanup::Proof;
 use crate::config::{Levels, Rule};
 use crate::gate::reports::Reports;
 use crate::gate::{Subject, Verdict};
-use crate::graph::{AssetId, Graph, Reach, Traits};
+use crate::graph::{AssetId, Graph, NONE, Reach, Traits};
 use crate::load::Loader;
 use crate::output::Explainer;
 use crate::readers::{self, manifest};
-use crate::rules::{Case, Past, Status};
+use crate::rules::{Case, Detail, Finding, Past, Status};
 use crate::snapshot::Change;
 use crate::store::{FileId, Inventory, Role};
 
@@ -39,16 +40,17 @@ impl Plan {
     /// Also gives, for each asset, whether it goes.
     pub fn new(
         loader: &Loader,
-        graph: &Graph,
+        proof: &Proof,
         on_disk: Option<&Graph>,
         others: &Others,
         is_wanted: impl Fn(AssetId) -> bool,
     ) -> Result<(Self, Vec<bool>, Spared)> {
+        let graph = proof.graph;
         let mut goes = vec![false; graph.assets.len()];
         let mut spared = Spared::new();
         let mut obstacles = HashMap::default();
         let mut obstacle = |file| *obstacles.entry(file).or_insert_with(|| others.obstacle(loader, graph, file));
-        for asset in graph.unreachable().filter(|asset| is_wanted(*asset)) {
+        for asset in proof.unused().into_iter().filter(|asset| is_wanted(*asset)) {
             let is_used_on_disk = on_disk.is_some_and(|disk| {
                 disk.with_id(graph.id(asset)).is_some_and(|own| disk.reach(own) != Reach::Unreachable)
             });
@@ -65,15 +67,16 @@ impl Plan {
         let mut newly_spared = 1;
         while newly_spared > 0 {
             let before = spared.len();
-            for view in [graph].into_iter().chain(on_disk) {
+            let mut needed = proof.holds.closure(graph, |asset| !goes[asset as usize]);
+            if let Some(view) = on_disk {
                 let own = |asset| graph.definitions.with_id(view.asset(asset).id).filter(|own| goes[*own as usize]);
-                let needed = view.closure(view.asset_ids().filter(|asset| own(*asset).is_none()), |asset| {
-                    view.references_from(asset).map(|edge| edge.to)
-                });
-                let needed: Vec<AssetId> = needed.into_iter().filter_map(own).collect();
-                needed.iter().for_each(|asset| goes[*asset as usize] = false);
-                spared.extend(needed.into_iter().map(|asset| (asset, "an asset that stays refers to it")));
+                let staying = view.asset_ids().filter(|asset| own(*asset).is_none());
+                let on_disk = view.closure(staying, |asset| view.references_from(asset).map(|edge| edge.to));
+                needed.extend(on_disk.into_iter().filter_map(own));
             }
+
+            needed.retain(|asset| std::mem::take(&mut goes[*asset as usize]));
+            spared.extend(needed.into_iter().map(|asset| (asset, "an asset that stays refers to it")));
             newly_spared = if on_disk.is_some() { spared.len() - before } else { 0 };
         }
         Ok((Self::of(loader, graph, on_disk, others, &goes)?, goes, spared))
@@ -144,8 +147,9 @@ impl Plan {
             &loader.blobs,
         );
         // Unread content that matters has stopped the cleanup already.
-        let mut new =
-            verdict.findings.iter().filter(|finding| finding.status == Status::New && finding.rule != Rule::Unread);
+        let mut new = verdict.findings.iter().filter(|finding| {
+            finding.status == Status::New && finding.rule != Rule::Unread && !is_spent_config(finding)
+        });
         if let Some(finding) = new.next() {
             let message = Explainer::new(&after, loader.repo, &loader.blobs, false).message(finding);
             bail!(
@@ -158,6 +162,11 @@ impl Plan {
         );
         Ok(())
     }
+}
+
+/// An entry of `dismiss` is left with nothing to match once it has done its work.
+fn is_spent_config(finding: &Finding) -> bool {
+    matches!(finding.detail, Detail::Fault(fault) if fault.rule == Rule::StaleReference && fault.asset == NONE && !fault.blurs_reach)
 }
 
 impl Others<'_> {

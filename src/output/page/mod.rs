@@ -5,12 +5,15 @@ use std::io::Write;
 use anyhow::Result;
 use base64::Engine;
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::clues::reason;
 use super::graph::Drawing;
 use super::{View, size_of};
+use crate::cleanup::{Clues, Proof, Usage};
 use crate::graph::{NONE, Reach, Traits};
 
 const PAGE: &str = include_str!("page.html");
@@ -19,7 +22,7 @@ const SCRIPT: &str = include_str!("page.js");
 const MOST_BLOCKS: usize = 200;
 const MOST_PLACES: usize = 20;
 
-pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
+pub fn write(out: &mut dyn Write, view: &View, proof: &Proof) -> Result<()> {
     let (graph, explainer) = (view.outcome.case.graph, &view.explainer);
     let drawing = Drawing::new(graph, graph.listed());
     let position = |asset| (asset != NONE).then(|| drawing.position(asset)).filter(|position| *position != NONE);
@@ -47,15 +50,32 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
     let state = |asset: &u32| match graph.reach(*asset) {
         _ if graph.asset(*asset).traits.contains(Traits::ROOT) => 'R',
         Reach::Sure => 'r',
-        Reach::Possible | Reach::Kept => 'p',
-        Reach::Unreachable => 'u',
+        _ if proof.usage(*asset) == Usage::Unused => 'u',
+        _ => 'p',
     };
+
+    // Many assets share a reason, which the page holds once.
+    let clues = Clues::new(proof);
+    let (mut reasons, mut numbers) = (Vec::new(), HashMap::default());
+    let kept_by = |asset: &u32| {
+        let (hold, through) = clues.reason(*asset)?;
+        let key = (std::ptr::from_ref(hold), (through != *asset).then_some(through));
+        Some(*numbers.entry(key).or_insert_with(|| {
+            reasons.push(reason(proof, &clues, *asset));
+            reasons.len() - 1
+        }))
+    };
+    let kept_by: Vec<Option<usize>> = drawing.assets.iter().map(kept_by).collect();
+    let is_listed_blindly = proof.blind_spots.iter().any(|spot| !proof.is_held_by(spot));
+
     let blobs = explainer.blobs;
     let assets = &drawing.assets;
     let data = json!({
         "verdict": view.verdict_word(),
         "summary": view.summary(),
-        "isReachSure": graph.reach_doubts().is_empty(),
+        "isReachSure": !is_listed_blindly,
+        "reasons": reasons,
+        "keptBy": kept_by,
         "blocks": blocks.collect::<Vec<_>>(),
         "blocksLeftOut": groups.len().saturating_sub(MOST_BLOCKS),
         "ids": assets.iter().map(|asset| graph.id(*asset).to_str_lossy()).collect::<Vec<_>>(),

@@ -12,7 +12,8 @@ const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /**
  * `edges` holds a referrer, a target and a kind for each reference. `states` holds a letter for each asset.
  * @type {{verdict: string, summary: string, isReachSure: boolean, blocks: Block[], blocksLeftOut: number, ids: string[],
- *   bytes: number[], states: string, reachedFrom: (?number)[], kinds: string[][], edges: number[]}}
+ *   bytes: number[], states: string, reachedFrom: (?number)[], kinds: string[][], edges: number[],
+ *   reasons: string[], keptBy: (?number)[]}}
  */
 const data = JSON.parse(part("data").textContent ?? "");
 /** @type {Record<string, string>} */
@@ -86,9 +87,11 @@ function showAsset(asset) {
   for (; step !== null && chain.length < MOST_STEPS * 2; step = data.reachedFrom[step]) chain.unshift(link(step), " \u2192 ");
   if (step !== null) chain.unshift("\u2026 \u2192 ");
   const state = data.states[asset];
+  const keptBy = data.keptBy[asset];
   part("focus").replaceChildren(
     element("h3", {}, data.ids[asset]),
     element("p", {}, element("b", { className: state }, STATES[state]), hasSizes ? `, ${size(data.bytes[asset])}` : ""),
+    element("p", {}, keptBy === null ? "" : `Kept by ${data.reasons[keptBy]}.`),
     element("p", {}, ...(chain.length ? ["Needed through: ", ...chain, nameOf(asset)] : [])),
   );
 }
@@ -167,7 +170,7 @@ function showFolder(folder, takesFocus) {
   part("trail").replaceChildren(...trail);
   part("legend").textContent = [
     hasSizes ? "Area is size." : "These assets own no files, so area is their number.",
-    "Orange is the share that no root reaches.",
+    "Orange is the share that is unused.",
     data.isReachSure ? "" : "Some of that may be in use, because not every file could be read.",
     tiles.length > MOST_TILES ? `The ${tiles.length - MOST_TILES} smallest entries are left out.` : "",
   ].join(" ");

@@ -92,7 +92,7 @@ fn read_body(body: &[u8], facts: &mut Facts) -> Parsed<()> {
     cursor.is_big_endian = cursor.u32()? != 0;
     // The width of reals, and three version numbers.
     cursor.skip(16)?;
-    string(&mut cursor)?;
+    facts.add(Tag::ResourceClass, 0, string(&mut cursor)?, b"");
     cursor.skip(8)?;
     // Godot 3 has zeros where the flags and the UID are now.
     let flags = cursor.u32()?;

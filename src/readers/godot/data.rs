@@ -76,6 +76,7 @@ const LARGEST_DATA_FILE: u64 = 16 << 20;
 
 pub static DATA: Format = Format {
     limit: Some(LARGEST_DATA_FILE),
+    encoding: Encoding::Unicode,
     ..Format::new("godot-data", |bytes, out| read_data(bytes, Tag::Literal, out))
 };
 
@@ -108,6 +109,9 @@ pub fn add_embedded(facts: &mut Facts, tag: Tag, text: &[u8], mut line_at: impl 
         let until = |ends: &str| rest[..rest.find_byteset(ends).unwrap_or(rest.len())].trim_ascii_end();
         if rest.starts_with(UID) {
             names::add(facts, tag, line_at(start), &rest[..UID.len() + first_word(&rest[UID.len()..]).len()]);
+        } else if let Some(product) = names::import_product(until("\0\"\r\n")).filter(|_| text.contains(&0)) {
+            // The `load_path` of a texture inside a binary resource.
+            facts.add(Tag::ImportProduct, 0, product, b"");
         } else if rest.starts_with(RES) {
             // Outside quotes, a space or a comma may be part of the path or may end it.
             let is_quoted = text[..start].ends_with(b"\"");

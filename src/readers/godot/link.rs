@@ -1,12 +1,13 @@
 //! Turns a Godot project's facts into assets and references.
 
 use bstr::ByteSlice;
+use md5::{Digest, Md5};
 
 use super::Tag;
 use super::classify::Flags;
 use super::constants::NAME_START;
 use super::names::{self, RES, UID};
-use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, Profile, Resolver};
+use super::resolve::{AUTOLOAD, GLOBAL, MEMBER, PATH, PRODUCT, Profile, Resolver};
 use crate::graph::Looping::{Carries, Fatal, Never, Risky};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths::{self, Extension};
@@ -33,6 +34,8 @@ static CLASS_IN_3: Kind = Kind::hard("class", Fatal);
 static PLAIN_NAME: Kind = Kind::new("class", Strength::Mention);
 static AUTOLOAD_USE: Kind = Kind::hard("autoload", Never);
 static SETTING: Kind = Kind::hard("setting", Never);
+static MAIN_SCENE: Kind = Kind { is_start: true, ..Kind::hard("setting", Never) };
+static LOAD_PATH: Kind = Kind::hard("load_path", Never);
 static PLUGIN_SCRIPT: Kind = Kind::hard("plugin-script", Never);
 static LOAD: Kind = Kind::new("load", Strength::Soft);
 static PLACEHOLDER: Kind = Kind::new("placeholder", Strength::Soft);
@@ -48,12 +51,13 @@ pub fn link(linker: &mut Linker, files: &[FileId]) {
         Profile { is_3: false, writes_uid_files: true, hides_uids: false, has_content: false };
         linker.graph.inventory.projects.len()
     ];
-    let mut resolver = Resolver { linker, profiles };
+    let mut resolver = Resolver { linker, profiles, products: Default::default() };
     files.iter().for_each(|file| resolver.add_asset(*file));
     files.iter().for_each(|file| resolver.attach_sidecar(*file));
     let origins: Vec<Origin> = files.iter().filter_map(|file| resolver.linker.origin(*file)).collect();
     origins.iter().for_each(|origin| resolver.define(*origin));
     origins.iter().for_each(|origin| resolver.define_autoloads(*origin));
+    resolver.define_products(&origins);
     let is_game = |origin: &&Origin| resolver.flags(origin.site.file).contains(Flags::PROJECT);
     let games: Vec<AssetId> = origins.iter().filter(is_game).map(|origin| origin.asset).collect();
     for origin in origins {
@@ -125,6 +129,7 @@ impl Resolver<'_, '_> {
                 Some(Tag::Generated) if self.linker.resolve(PATH.of(fact.name), origin).is_none() => {
                     self.linker.define(PATH.of(fact.name), origin.asset)
                 }
+                Some(Tag::ImportProduct) => drop(self.products.insert(fact.name)),
                 Some(Tag::Version3) => {
                     (self.profiles[project].is_3, self.profiles[project].writes_uid_files) = (true, false)
                 }
@@ -156,6 +161,17 @@ impl Resolver<'_, '_> {
         }
     }
 
+    /// Few projects name a product, so only those that are named are worked out.
+    fn define_products(&mut self, origins: &[Origin]) {
+        for origin in origins.iter().filter(|_| !self.products.is_empty()) {
+            if !self.flags(origin.site.file).contains(Flags::SIDECAR) {
+                let path = self.linker.text(self.linker.file(origin.site.file).alias);
+                let product = [paths::file_name(path), b"-", hex::encode(Md5::digest(path)).as_bytes()].concat();
+                self.linker.define(PRODUCT.of(self.linker.find(&product)), origin.asset);
+            }
+        }
+    }
+
     fn follow(&mut self, origin: Origin, fact: &Fact) {
         let Some(tag) = Tag::from_repr(fact.tag).filter(|_| fact.name.is_some()) else { return };
         match tag {
@@ -167,6 +183,13 @@ impl Resolver<'_, '_> {
             Tag::Extends => self.need(origin, fact.name, Name::NONE, &EXTENDS),
             Tag::Placeholder => self.need(origin, fact.name, Name::NONE, &PLACEHOLDER),
             Tag::Setting | Tag::Autoload => self.need(origin, fact.name, Name::NONE, &SETTING),
+            Tag::MainScene => {
+                if let Some(scene) = self.target(origin, fact.name, Name::NONE, &MAIN_SCENE) {
+                    self.linker.refer(origin, scene, &MAIN_SCENE);
+                    self.linker.note_start(origin.asset);
+                }
+            }
+            Tag::ImportProduct => self.linker.refer_to(origin, PRODUCT.of(fact.name), &LOAD_PATH, Excuse::None),
             Tag::PluginScript => self.need(origin, fact.name, Name::NONE, &PLUGIN_SCRIPT),
             Tag::Preload | Tag::Load | Tag::Optional => self.load(origin, fact, tag),
             Tag::Literal if self.linker.has_note(origin.site.file, Note::Skipped) => {}

@@ -3,7 +3,9 @@
 mod binary;
 mod classify;
 mod constants;
+mod conventions;
 mod data;
+mod exports;
 mod gdscript;
 mod link;
 mod models;
@@ -16,7 +18,7 @@ mod sidecars;
 mod syntax;
 mod tokens;
 
-use super::{Class, Format, Linker, Marker, Reader};
+use super::{Class, Conventions, Format, Linker, Marker, Reader};
 use crate::config::Config;
 use crate::store::{FileId, Names, Project, tags};
 
@@ -40,6 +42,11 @@ tags! {
         Optional,
         Placeholder,
         Setting,
+        MainScene,
+        /// `name` is what importing makes of a file, without its extension.
+        ImportProduct,
+        /// `name` is the class of the resource that the file holds.
+        ResourceClass,
         /// `extra` is the autoload's name.
         Autoload,
         PluginScript,
@@ -108,6 +115,10 @@ impl Reader for Godot {
 
     fn spelling(&self, typed: &[u8]) -> Option<bstr::BString> {
         names::canonical(typed).map(|name| name.into_owned().into())
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &conventions::CONVENTIONS
     }
 
     fn link(&self, linker: &mut Linker, files: &[FileId]) {

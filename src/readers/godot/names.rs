@@ -16,13 +16,17 @@ const DIGITS: &[u8; 34] = b"abcdefghijklmnopqrstuvwxy012345678";
 
 /// The engine reads base 34 with overlapping digits, so that different texts can be one UID.
 pub fn uid(text: &[u8]) -> Option<Vec<u8>> {
+    uid_number(text).map(uid_text)
+}
+
+pub fn uid_number(text: &[u8]) -> Option<u64> {
     let digit = |byte: &u8| match byte {
         b'a'..=b'z' => Some(u64::from(byte - b'a')),
         b'0'..=b'9' => Some(u64::from(byte - b'0') + 25),
         _ => None,
     };
     let digits = text.strip_prefix(UID).filter(|digits| !digits.is_empty())?;
-    digits.iter().try_fold(0_u64, |number, byte| Some(number.wrapping_mul(34).wrapping_add(digit(byte)?))).map(uid_text)
+    digits.iter().try_fold(0_u64, |number, byte| Some(number.wrapping_mul(34).wrapping_add(digit(byte)?)))
 }
 
 pub fn uid_text(number: u64) -> Vec<u8> {
@@ -48,9 +52,13 @@ pub fn canonical(text: &[u8]) -> Option<Cow<'_, [u8]>> {
 }
 
 pub fn add(facts: &mut Facts, tag: Tag, line: u32, text: &[u8]) {
-    if let Some(name) = canonical(text) {
-        facts.add(tag, line, &name, b"");
+    let Some(mut name) = canonical(text) else { return };
+
+    // With its slash a literal is surely a folder. Without, it may also be the start of a name.
+    if matches!(tag, Tag::Literal | Tag::Listed) && text.ends_with(b"/") && !name.ends_with(b"/") {
+        name.to_mut().push(b'/');
     }
+    facts.add(tag, line, &name, b"");
 }
 
 /// A reference that gives a path, a UID or both.
@@ -90,4 +98,12 @@ pub fn add_text(facts: &mut Facts, tag: Tag, line: u32, text: &[u8]) {
             add(facts, Tag::Stray, line, template);
         }
     }
+}
+
+/// A path in the import cache as `NAME-HASH`, where the hash is the MD5 of the source's `res://` path.
+pub fn import_product(path: &[u8]) -> Option<&[u8]> {
+    let name =
+        ["res://.godot/imported/", "res://.import/"].iter().find_map(|cache| path.strip_prefix(cache.as_bytes()))?;
+    let hash = name.rfind_byte(b'-')? + 1;
+    name.get(..hash + 32).filter(|product| product[hash..].iter().all(u8::is_ascii_hexdigit))
 }

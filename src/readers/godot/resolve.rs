@@ -19,6 +19,8 @@ pub const GLOBAL: Space = Space(3);
 pub const AUTOLOAD: Space = Space(4);
 /// Names that some script declares for itself and its heirs.
 pub const MEMBER: Space = Space(5);
+/// What importing makes of a file.
+pub const PRODUCT: Space = Space(18);
 
 static FOLDER: Kind = Kind::new("folder", Strength::Guess);
 static TEMPLATE: Kind = Kind::new("template", Strength::Guess);
@@ -40,6 +42,8 @@ pub struct Resolver<'l, 'a> {
     pub linker: &'l mut Linker<'a>,
     /// By project.
     pub profiles: Vec<Profile>,
+    /// The import products that some file names.
+    pub products: foldhash::HashSet<Name>,
 }
 
 impl<'a> Resolver<'_, 'a> {
@@ -214,17 +218,22 @@ impl<'a> Resolver<'_, 'a> {
             return;
         }
         let path = paths::join(self.root(origin), &path);
-        let (mut targets, mut how) = (self.linker.matching(&path), &TEMPLATE);
-        if !path.contains(&WILDCARD) {
-            (targets, how) = (self.linker.beneath(&path), &FOLDER);
-            if targets.is_empty() && !Extension::of(&path).as_str().is_empty() {
-                return self.miss(origin, written, Name::NONE, kind);
-            }
-            if targets.is_empty() {
-                (targets, how) = (self.linker.matching(&[&path, &[WILDCARD][..]].concat()), &TEMPLATE);
-            }
+        if path.contains(&WILDCARD) {
+            return self.guess_resources(origin, self.linker.matching(&path), &TEMPLATE, written);
         }
-        self.guess_resources(origin, targets, how, written);
+
+        let inside = self.linker.beneath(&path);
+        if inside.is_empty() && !Extension::of(&path).as_str().is_empty() && !text.ends_with(b"/") {
+            return self.miss(origin, written, Name::NONE, kind);
+        }
+        self.guess_resources(origin, inside, &FOLDER, written);
+
+        if !text.ends_with(b"/") {
+            let folder = paths::as_folder(&path);
+            let mut beside = self.linker.matching(&[&path, &[WILDCARD][..]].concat());
+            beside.retain(|asset| !self.linker.graph.id(*asset).starts_with(&folder));
+            self.guess_resources(origin, beside, &TEMPLATE, written);
+        }
     }
 
     /// A relative path may start at the referrer, at the project, or at a folder that the code computes.

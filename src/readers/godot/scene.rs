@@ -60,6 +60,9 @@ impl<'a> Scene<'a> {
         if let Some(uid) = attribute(header, "uid").and_then(|text| names::uid(&text)) {
             self.facts.add(Tag::Uid, 1, &uid, b"");
         }
+        if let Some(class) = attribute(header, "type") {
+            self.facts.add(Tag::ResourceClass, 0, &class, b"");
+        }
         let (mut has_body, mut first_fault) = (false, Ok(()));
         while let Some(item) = self.scanner.next()? {
             first_fault = first_fault.and(match item {
@@ -119,6 +122,9 @@ impl<'a> Scene<'a> {
                         (None, _) | (_, Some(b"NodePath" | b"PackedByteArray")) => {}
                         (_, Some(b"Resource")) => names::add(self.facts, Tag::External, line, &text),
                         (Some(b"script/source"), _) => gdscript::read(&text, line - 1, true, self.facts),
+                        (Some(b"load_path"), _) if let Some(product) = names::import_product(&text) => {
+                            self.facts.add(Tag::ImportProduct, line, product, b"")
+                        }
                         (Some(b"code"), _) => data::add_includes(&text, line - 1, self.facts),
                         (Some(key), _) => add_property(self.facts, key, line, &text),
                     }

@@ -80,7 +80,8 @@ pub static PROJECT: Format = Format::new("godot-project", |bytes, out| {
 /// The engine loads its own settings. An add-on's, or one left from an older version, may name anything.
 fn tag_of(section: &[u8], key: &[u8], is_version_3: bool) -> Tag {
     match (section, key) {
-        (b"application", b"run/main_scene" | b"config/icon" | b"boot_splash/image")
+        (b"application", b"run/main_scene") => Tag::MainScene,
+        (b"application", b"config/icon" | b"boot_splash/image")
         | (b"gui", b"theme/custom" | b"theme/custom_font")
         | (b"display", b"mouse_cursor/custom_image")
         | (b"internationalization", b"locale/translations" | b"locale/translation_remaps")
@@ -133,7 +134,10 @@ pub static EXPORTS: Format = Format::new("godot-exports", |bytes, out| {
             {
                 let template =
                     filter.strip_prefix(RES).unwrap_or(filter).replace("*", [WILDCARD]).replace("?", [WILDCARD]);
-                out.facts.add(Tag::ExportFilter, setting.line, &template, b"");
+                // A filter that matches every file says nothing of any.
+                if !template.iter().all(|byte| [WILDCARD, b'.', b'/'].contains(byte)) {
+                    out.facts.add(Tag::ExportFilter, setting.line, &template, b"");
+                }
             }
         }
         _ => add_paths(&mut out.facts, setting, Tag::Literal),

@@ -22,6 +22,7 @@ pub fn apply(linker: &mut Linker, files: &[FileId]) {
                 add_link(linker, site, fact);
             } else if fact.is(Tag::Root) {
                 for root in select(linker, site, fact.name, "root") {
+                    linker.note_start(root);
                     linker.traits(root).insert(Traits::ROOT);
                     linker.traits(root).remove(Traits::INCIDENTAL);
                     let is_literal = linker.graph.asset(root).id == fact.name;

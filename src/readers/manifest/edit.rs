@@ -9,6 +9,46 @@ use crate::config::Fields;
 use crate::readers::json::Value;
 use crate::text::Malformed;
 
+/// One asset's declaration.
+pub struct Entry {
+    pub id: Option<String>,
+    /// With its key, where assets are kept in an object.
+    pub span: Range<usize>,
+    /// Where the next entry starts, after the comma.
+    next_start: usize,
+}
+
+/// The entries of each list of assets. `None` stands for the list of a file that is one asset.
+fn lists(bytes: &[u8], is_config: bool, fields: &Fields) -> Result<Vec<(Option<usize>, Vec<Entry>)>, Malformed> {
+    let top = Value::parse(bytes)?;
+    let document = if is_config { Document::of_config(top) } else { Document::of_manifest(top, fields)? };
+    let standard = Fields::default();
+    let fields = &[fields, &standard][..if is_config { 2 } else { 1 }];
+    let offset = |value: Value| value.0.as_ptr().addr() - bytes.as_ptr().addr();
+
+    let lists = document.groups.iter().map(|(holder, assets)| {
+        // Each entry starts just after the bracket or comma before it, so a member's key goes with it.
+        let list_start = holder.map(|holder| offset(holder) + 1);
+        let mut start = list_start.unwrap_or(0);
+        let entries = assets.iter().map(|asset| {
+            let end = offset(asset.value) + asset.value.0.len();
+            let next_start = end + bytes[end..].find_byteset(",]}").unwrap_or(0) + 1;
+            let id = asset.id(&asset.value.members(), fields).map(|(id, _)| id.into_owned());
+            Entry { id, span: std::mem::replace(&mut start, next_start)..end, next_start }
+        });
+        (list_start, entries.collect())
+    });
+    Ok(lists.collect())
+}
+
+/// A manifest's entries, in their order in the file.
+pub fn entries(bytes: &[u8], is_config: bool, fields: &Fields) -> Result<Vec<Entry>, Malformed> {
+    let mut entries: Vec<Entry> =
+        lists(bytes, is_config, fields)?.into_iter().flat_map(|(_, entries)| entries).collect();
+    entries.sort_by_key(|entry| entry.span.start);
+    Ok(entries)
+}
+
 /// `None` if the file is one asset, and that one goes.
 pub fn without_assets(
     bytes: &[u8],
@@ -16,38 +56,25 @@ pub fn without_assets(
     fields: &Fields,
     goes: impl Fn(&str) -> bool,
 ) -> Result<Option<Vec<u8>>, Malformed> {
-    let top = Value::parse(bytes)?;
-    let document = if is_config { Document::of_config(top) } else { Document::of_manifest(top, fields)? };
-    let standard = Fields::default();
-    let fields = &[fields, &standard][..if is_config { 2 } else { 1 }];
-    let span = |value: Value| {
-        let start = value.0.as_ptr().addr() - bytes.as_ptr().addr();
-        start..start + value.0.len()
-    };
+    let is_going = |entry: &Entry| entry.id.as_deref().is_some_and(&goes);
     let mut cuts: Vec<Range<usize>> = Vec::new();
-    for (holder, assets) in &document.groups {
-        let going: Vec<bool> = assets
-            .iter()
-            .map(|asset| asset.id(&asset.value.members(), fields).is_some_and(|(id, _)| goes(&id)))
-            .collect();
-        let Some(holder) = holder else {
-            return Ok((!going.contains(&true)).then(|| bytes.to_vec()));
+    for (list_start, entries) in lists(bytes, is_config, fields)? {
+        let Some(mut previous_end) = list_start else {
+            return Ok((!entries.iter().any(is_going)).then(|| bytes.to_vec()));
         };
-        // Each entry starts just after the bracket or comma before it, so a member's key goes with it.
-        let mut start = span(*holder).start + 1;
-        let mut previous_end = start;
+
         let mut follows_survivor = false;
-        for (position, asset) in assets.iter().enumerate() {
-            let end = span(asset.value).end;
-            let next_start = end + bytes[end..].find_byteset(",]}").unwrap_or(0) + 1;
-            match (going[position], follows_survivor) {
+        for (position, entry) in entries.iter().enumerate() {
+            let Range { start, end } = entry.span;
+            match (is_going(entry), follows_survivor) {
                 (false, _) => follows_survivor = true,
                 (true, true) => cuts.push(previous_end..end),
-                (true, false) => cuts.push(start..if position + 1 == assets.len() { end } else { next_start }),
+                (true, false) => cuts.push(start..if position + 1 == entries.len() { end } else { entry.next_start }),
             }
-            (start, previous_end) = (next_start, end);
+            previous_end = end;
         }
     }
+
     cuts.sort_by_key(|cut| cut.start);
     let mut kept = Vec::with_capacity(bytes.len());
     let mut from = 0;

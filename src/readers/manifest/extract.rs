@@ -100,7 +100,10 @@ impl<'a> Document<'a> {
             has_id(&top) && holders.iter().all(|holder| holder.children().is_empty() || !holds_assets(holder));
         let roots = json::member(&members, "roots");
         if is_one_asset {
-            return Ok(Self { groups: vec![(None, vec![Declaration { value: top, key: None }])], ..Self::default() });
+            // Its `roots` may be the studio's own field, or be meant as they are beside a list of assets.
+            let beside = members.into_iter().filter(|(key, _)| key == "roots").collect();
+            let groups = vec![(None, vec![Declaration { value: top, key: None }])];
+            return Ok(Self { groups, top: beside, ..Self::default() });
         }
         if holders.is_empty() && roots.is_none() || !holders.iter().all(holds_assets) {
             let Fields { id, assets, .. } = fields;

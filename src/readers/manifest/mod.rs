@@ -1,12 +1,14 @@
 //! Assets that a studio declares in JSON, and the config's own roots and links.
 
 mod directives;
+mod dismissals;
 mod edit;
 mod extract;
 mod link;
 mod strays;
 
-pub use edit::without_assets;
+pub(super) use dismissals::apply as apply_dismissals;
+pub use edit::{entries, without_assets};
 pub use extract::{CONFIG, EXCLUDED, MANIFEST};
 pub(super) use link::link;
 

@@ -4,7 +4,7 @@ use crate::graph::{Adjacency, AssetId, Kind, Looping, NONE, Strength};
 use crate::readers::linker::{Linker, Origin};
 
 static NEEDS_GROUP: Kind =
-    Kind { name: "addressables-group", strength: Strength::Guess, looping: Looping::Risky, is_reported: false };
+    Kind { looping: Looping::Risky, ..Kind::new("addressables-group", Strength::Guess).unreported().firm() };
 
 /// `entries` gives each addressable asset with its group, a group's together.
 pub fn link_groups(linker: &mut Linker, entries: &[(Origin, AssetId)]) {

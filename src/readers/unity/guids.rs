@@ -1,5 +1,7 @@
 //! Finds GUIDs in any text.
 
+use bstr::ByteSlice;
+
 use super::Tag;
 use crate::store::Facts;
 use crate::text::Lines;
@@ -51,4 +53,28 @@ pub fn add_tokens(text: &[u8], facts: &mut Facts) {
     for (offset, guid) in find(text) {
         facts.add(Tag::Token, lines.at(offset), &guid, b"");
     }
+}
+
+/// The weak references and sub-scenes of Entities, which hold a GUID as four numbers: `x`, `y`, `z` and `w`.
+pub fn add_weak_references(text: &[u8], facts: &mut Facts) {
+    let mut lines = Lines::new(text);
+    for key in text.find_iter("GUID:") {
+        let rest = &text[key + "GUID:".len()..text.len().min(key + 400)];
+        if let Some(guid) = rest.trim_ascii_start().strip_prefix(b"Value:").and_then(from_four_numbers) {
+            facts.add(Tag::AssetReference, lines.at(key), &guid, b"");
+        }
+    }
+}
+
+fn from_four_numbers(fields: &[u8]) -> Option<Guid> {
+    let mut words = fields.fields_with(|gap| gap.is_whitespace() || "{},:".contains(gap));
+    let mut digits = Vec::with_capacity(LENGTH);
+    for field in ["x", "y", "z", "w"] {
+        words.next().filter(|word| *word == field.as_bytes())?;
+        let number: u32 = words.next()?.to_str().ok()?.parse().ok()?;
+
+        // Each number is written from its lowest digit up.
+        digits.extend(format!("{number:08x}").bytes().rev());
+    }
+    whole(&digits)
 }

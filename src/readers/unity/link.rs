@@ -249,6 +249,9 @@ impl Unity<'_, '_> {
             self.linker.resolve(Space::IDENTITY.of(guid), origin).or(self.linker.graph.definitions.with_id(path))
         {
             scenes::ship(self.linker, target);
+            if tag == Tag::BuildScene {
+                self.linker.note_start(origin.asset);
+            }
             return self.linker.refer(origin, target, kind);
         }
         let excuse = match tag {

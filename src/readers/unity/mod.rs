@@ -5,6 +5,7 @@ mod build_list;
 mod bundles;
 mod classify;
 mod constants;
+mod conventions;
 mod guids;
 mod library;
 mod link;
@@ -22,7 +23,7 @@ mod yaml;
 
 use bstr::BString;
 
-use super::{Class, Format, Linker, Marker, Reader, Survey};
+use super::{Class, Conventions, Format, Linker, Marker, Reader, Survey};
 use crate::config::Config;
 use crate::snapshot::Repo;
 use crate::store::{FileId, Inventory, Names, Project, Store, tags};
@@ -53,6 +54,8 @@ tags! {
         AssetReference,
         Packable,
         SubGraph,
+        /// `name` is the number of a class that an `.asset` file holds.
+        ObjectClass,
         /// Any other run of 32 hex digits.
         Token,
         /// `name` is a class that the script declares, and `extra` its base.
@@ -130,6 +133,10 @@ impl Reader for Unity {
 
     fn spelling(&self, typed: &[u8]) -> Option<BString> {
         guids::whole(typed.strip_prefix(b"GUID:").unwrap_or(typed)).map(BString::from)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &conventions::CONVENTIONS
     }
 
     fn link(&self, linker: &mut Linker, files: &[FileId]) {

@@ -50,7 +50,9 @@ pub fn read(bytes: &[u8], facts: &mut Facts) -> Parsed<()> {
     cursor.skip(4)?;
     let has_type_trees = cursor.take(1)?[0] != 0;
     for _ in 0..cursor.count(23)? {
-        let script_hash = if cursor.u32()? == SCRIPT_CLASS { 16 } else { 0 };
+        let class = cursor.u32()?;
+        facts.add(Tag::ObjectClass, 0, class.to_string().as_bytes(), b"");
+        let script_hash = if class == SCRIPT_CLASS { 16 } else { 0 };
         cursor.skip(3 + script_hash + 16)?;
         if has_type_trees {
             let node_size = if version >= 19 { 32 } else { 24 };

@@ -21,6 +21,9 @@ pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
             searches::add_literal(literal, facts);
             guids::find(literal.text).for_each(|(_, guid)| facts.add(Tag::Token, literal.line, &guid, b""));
             add_path(facts, literal.line, literal.text);
+            if let Some(path) = under_data_path(literal) {
+                add_path(facts, literal.line, &path);
+            }
         }
     });
     searches::add_types(bytes, &mut out.facts);
@@ -28,6 +31,14 @@ pub static CSHARP: Format = Format::new("unity-csharp", |bytes, out| {
     conflict_markers(bytes)
 })
 .saved_as(Encoding::Unicode);
+
+/// In the editor, `Application.dataPath` is the `Assets` folder.
+fn under_data_path(literal: &code::Literal) -> Option<Vec<u8>> {
+    let head = literal.statement().strip_suffix(b"+").or(literal.statement().strip_suffix(b","));
+    let is_appended = head.is_some_and(|head| head.trim_ascii_end().ends_with(b".dataPath"));
+    let rest = if is_appended { Some(literal.text) } else { literal.after_hole("Application.dataPath") };
+    rest.map(|rest| paths::typed(b"Assets", rest).into())
+}
 
 /// Editor tools and build scripts load assets by path.
 fn add_path(facts: &mut Facts, line: u32, text: &[u8]) {

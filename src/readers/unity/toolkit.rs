@@ -29,6 +29,9 @@ pub static DOCUMENT: Format = Format::new("unity-toolkit", |bytes, out| {
             }
             (b'(', b"url") => add_url(&mut out.facts, Tag::Url, line, value),
             (b'=', b"src") if element == b"Template" => add_url(&mut out.facts, Tag::Template, line, value),
+            (b'=', b"source") if text[..at].ends_with(b"data-source") && value.contains(&b'.') => {
+                add_url(&mut out.facts, Tag::Url, line, value)
+            }
             (b'=', _) if word == b"src" && element == b"Style" || value.starts_with(b"project:") => {
                 add_url(&mut out.facts, Tag::Url, line, value)
             }

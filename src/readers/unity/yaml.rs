@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{Tag, build_list, guids, serialized};
-use crate::readers::{Extraction, Format};
+use crate::readers::{Encoding, Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
 use crate::text::{Lines, Malformed, conflict_markers, last_word};
@@ -16,6 +16,9 @@ pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
     // The first field of a collection of localization tables.
     if bytes[..bytes.len().min(FIRST_FIELDS)].contains_str("\n  m_SharedTableData:") {
         out.facts.add(Tag::FoundByEditor, 0, b"", b"");
+    }
+    if let Some((_, header)) = bytes[..bytes.len().min(FIRST_FIELDS)].split_once_str("--- !u!") {
+        out.facts.add(Tag::ObjectClass, 0, crate::text::first_word(header), b"");
     }
     read(bytes, true, out)
 });
@@ -31,6 +34,7 @@ pub static SCENE: Format = Format::new("unity-scene", |bytes, out| {
 pub static OTHER: Format = Format {
     lfs: LfsPolicy::Skipped,
     limit: Some(64 << 20),
+    encoding: Encoding::Unicode,
     ..Format::new("unity-other", |bytes, out| read(bytes, false, out))
 };
 
@@ -74,6 +78,7 @@ pub static META: Format = Format::new("unity-meta", |bytes, out| {
 fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
     if text.starts_with(b"%YAML") || text.starts_with(b"--- !u!") || is_editors_own && text.starts_with(b"<<<<<<<") {
         scan(text, &mut out.facts);
+        guids::add_weak_references(text, &mut out.facts);
         build_list::read_text(text, &mut out.facts);
         conflict_markers(text)?;
         let last_line = text.trim_ascii_end().lines().next_back().unwrap_or_default();

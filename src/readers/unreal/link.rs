@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::Tag;
 use super::classify::Flags;
+use super::{Tag, conventions};
 use crate::graph::Looping::{Fatal, Never};
 use crate::graph::{AssetId, Excuse, Kind, Missing, Space, Strength, Traits};
 use crate::paths;
@@ -58,7 +58,7 @@ impl<'a> Unreal<'_, 'a> {
     }
 
     fn has(&self, asset: AssetId, tag: Tag) -> bool {
-        self.linker.facts(self.linker.graph.asset(asset).site.file).first().is_some_and(|fact| fact.is(tag))
+        self.linker.facts(self.linker.graph.asset(asset).site.file).iter().take(4).any(|fact| fact.is(tag))
     }
 
     fn add(&mut self, file: FileId) -> Option<Origin> {
@@ -160,6 +160,9 @@ impl<'a> Unreal<'_, 'a> {
             Tag::Literal => &LITERAL,
             Tag::Listed => &LISTED,
             Tag::Map => return self.linker.refer_to(origin, MAP.of(fact.name), &MAP_NAME, Excuse::None),
+            Tag::DefaultMap => return self.linker.note_start(origin.asset),
+            Tag::ClassScan => return self.scan_for_class(origin, fact),
+            Tag::Class if self.linker.text(fact.name) == conventions::LABEL_CLASS => return self.keep_labelled(origin),
             Tag::Folder => return self.refer_beneath(origin, fact, &SCANNED),
             _ => return,
         };
@@ -191,7 +194,32 @@ impl<'a> Unreal<'_, 'a> {
     }
 
     fn refer_beneath(&mut self, origin: Origin, fact: &Fact, kind: &'static Kind) {
-        let (graph, name) = (&self.linker.graph, self.linker.text(fact.name));
+        let targets = self.beneath(origin, self.linker.text(fact.name));
+        self.linker.guess_all(origin, targets, kind, fact.extra);
+    }
+
+    fn scan_for_class(&mut self, origin: Origin, scan: &Fact) {
+        let mut targets = self.beneath(origin, self.linker.text(scan.name));
+        targets.retain(|target| {
+            let mut facts = self.linker.facts(self.linker.graph.asset(*target).site.file).iter();
+            facts.any(|fact| fact.is(Tag::Class) && [fact.name, fact.extra].contains(&scan.extra))
+        });
+        self.linker.guess_all(origin, targets, &SCANNED, scan.name);
+    }
+
+    /// A label can put its whole folder into a build. At the top of a mount, it must say so.
+    fn keep_labelled(&mut self, label: Origin) {
+        let name = self.linker.text(self.linker.file(label.site.file).alias);
+        let folder = paths::folder(name).trim_end_with(|end| end == '/');
+        if folder[1..].contains(&b'/') || self.has(label.asset, Tag::LabelsFolder) {
+            let (targets, clue) = (self.beneath(label, folder), self.linker.graph.name(folder));
+            self.linker.guess_all(label, targets, &FOLDER, clue);
+        }
+    }
+
+    /// The packages in a folder, or those that fit a template.
+    fn beneath(&self, origin: Origin, name: &[u8]) -> Vec<AssetId> {
+        let graph = &self.linker.graph;
         let template = if name.contains(&WILDCARD) { name.to_vec() } else { [name, &[b'/', WILDCARD][..]].concat() };
         let prefix = template.split(|byte| *byte == WILDCARD).next().unwrap_or_default();
         let candidates = self.packages[self.packages.partition_point(|(name, _)| *name < prefix)..]
@@ -201,9 +229,7 @@ impl<'a> Unreal<'_, 'a> {
             graph.sees(graph.asset(origin.asset).project, graph.asset(*asset).project)
                 && !graph.asset(*asset).traits.contains(Traits::FORWARDER)
         };
-        let targets =
-            candidates.filter(|(name, _)| fits(&template, name)).map(|(_, asset)| *asset).filter(is_seen).collect();
-        self.linker.guess_all(origin, targets, kind, fact.extra);
+        candidates.filter(|(name, _)| fits(&template, name)).map(|(_, asset)| *asset).filter(is_seen).collect()
     }
 
     fn miss(&mut self, origin: Origin, fact: &Fact, kind: &'static Kind) {

@@ -1,6 +1,7 @@
 //! Unreal Engine 4 and 5.
 
 mod classify;
+mod conventions;
 mod link;
 mod package;
 mod settings;
@@ -8,7 +9,7 @@ mod summary;
 
 use bstr::{BString, ByteSlice};
 
-use super::{Class, Format, Linker, Marker, PRESENCE, Reader};
+use super::{Class, Conventions, Format, Linker, Marker, PRESENCE, Reader};
 use crate::config::Config;
 use crate::paths::Extension;
 use crate::store::{FileId, Names, Project, tags};
@@ -24,6 +25,14 @@ tags! {
         Redirector,
         /// The package holds a sound class or mix, which the engine links both ways.
         SoundClass,
+        /// `name` is the class of an object in the package, and `extra` the native class that a Blueprint extends.
+        Class,
+        /// The package is a label that says it covers its folder.
+        LabelsFolder,
+        /// The settings name the map that the game starts with.
+        DefaultMap,
+        /// A folder that the engine scans for one class, which `extra` names.
+        ClassScan,
         /// A setting or a call that the engine loads.
         Load,
         /// Any other literal, which may name a package or a folder.
@@ -85,6 +94,10 @@ impl Reader for Unreal {
     fn spelling(&self, typed: &[u8]) -> Option<BString> {
         // The editor copies a reference as `Class'/Game/A.A'`.
         package_name(typed.split_str("'").nth(1).unwrap_or(typed)).map(|(name, _)| name)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &conventions::CONVENTIONS
     }
 
     fn link(&self, linker: &mut Linker, files: &[FileId]) {

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::summary::{Summary, Table, Versions, skip_string, string};
-use super::{Tag, add};
+use super::{Tag, add, conventions};
 use crate::readers::Format;
 use crate::readers::binary::{Cursor, Parsed, corrupt};
 use crate::store::{Facts, Note};
@@ -135,8 +135,11 @@ fn read_registry<'a>(
             | b"materialinstanceconstant" => registry.has_previews = true,
             _ => {}
         }
-        for _ in 0..cursor.count(8)? * 2 {
-            skip_string(&mut cursor)?;
+
+        let parent = read_parent(&mut cursor)?;
+        facts.add(Tag::Class, 0, conventions::short_class(&class), conventions::short_class(&parent));
+        if class.ends_with(conventions::LABEL_CLASS) && header.contains_str("bLabelAssetsInMyDirectory") {
+            facts.add(Tag::LabelsFolder, 0, b"", b"");
         }
     }
     let Some(offset) = dependency_offset
@@ -155,4 +158,17 @@ fn read_registry<'a>(
         soft_in_game: Some(bits(summary.soft_packages.count)?),
         ..registry
     })
+}
+
+/// Passes over an object's tags, and gives the class that it extends: the native one, where the package records that.
+fn read_parent(cursor: &mut Cursor) -> Parsed<Vec<u8>> {
+    let mut parent = Vec::new();
+    for _ in 0..cursor.count(8)? {
+        match skip_string(cursor)? {
+            b"NativeParentClass\0" => parent = string(cursor)?,
+            b"ParentClass\0" if parent.is_empty() => parent = string(cursor)?,
+            _ => drop(skip_string(cursor)?),
+        }
+    }
+    Ok(parent)
 }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, add};
+use super::{Tag, add, conventions, package_name};
 use crate::paths;
 use crate::readers::matching::WILDCARD;
 use crate::readers::{Encoding, Format, code};
@@ -21,7 +21,19 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
         else {
             continue;
         };
-        match last_word(key.trim_ascii_end()) {
+        let key = last_word(key.trim_ascii_end());
+        if key == b"GameDefaultMap" && !matches!(value.trim_ascii(), b"" | b"None") {
+            out.facts.add(Tag::DefaultMap, number, b"", b"");
+        }
+        match key {
+            b"PrimaryAssetTypesToScan" if let Some(class) = scanned_class(value) => {
+                for (field, path) in paths_in(value) {
+                    match package_name(path).filter(|_| field == b"Path") {
+                        Some((folder, _)) => out.facts.add(Tag::ClassScan, number, &folder, class),
+                        None => add(&mut out.facts, Tag::Literal, number, path),
+                    }
+                }
+            }
             b"PackageRedirects" => add_redirect(&mut out.facts, value),
             key if key.ends_with(b"Redirects") || key == b"DirectoriesToNeverCook" => {}
             b"DirectoriesToAlwaysCook" if !only_value(value).starts_with(b"/") => {
@@ -39,6 +51,12 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
     conflict_markers(bytes)
 })
 .saved_as(Encoding::Unicode);
+
+/// The class that a scan looks for, if it is one whose members can be told from a package's header.
+fn scanned_class(value: &[u8]) -> Option<&[u8]> {
+    let (_, base) = paths_in(value).find(|(field, _)| *field == b"AssetBaseClass")?;
+    Some(conventions::short_class(base)).filter(|class| conventions::is_scanned_exactly(class))
+}
 
 /// A plain value, or that of a struct with one field, as in `(Path="UI")`.
 fn only_value(value: &[u8]) -> &[u8] {

@@ -1,5 +1,7 @@
 //! `init`: adopts the gate in one step.
 
+mod hiding;
+
 use std::io::Write;
 
 use anyhow::{Result, bail};
@@ -60,6 +62,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         } else {
             add_reports(repo, outcome, ledger, &mut files)?;
         }
+        hiding::hide_our_files(repo, graph, &mut files, out)?;
         files.write_and_stage(repo)?;
         describe_projects(graph, out)?;
         let explainer = Explainer::new(graph, repo, &loader.blobs, true);
