@@ -42,7 +42,7 @@ impl<'g> Unused<'g> {
         format!("{}, {}", count(self.unreachable.len(), "unreachable asset"), size_text(bytes))
     }
 
-    fn wanted<'a>(&self, assets: &'a [AssetId]) -> impl Iterator<Item = AssetId> + Clone {
+    fn wanted(&self, assets: &[AssetId]) -> impl Iterator<Item = AssetId> + Clone {
         assets.iter().copied().filter(|asset| self.is_wanted[*asset as usize])
     }
 

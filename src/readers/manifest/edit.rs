@@ -18,8 +18,10 @@ pub struct Entry {
     next_start: usize,
 }
 
-/// The entries of each list of assets. `None` stands for the list of a file that is one asset.
-fn lists(bytes: &[u8], is_config: bool, fields: &Fields) -> Result<Vec<(Option<usize>, Vec<Entry>)>, Malformed> {
+/// Where a list of assets starts, and its entries. A file that is one asset has no such start.
+type List = (Option<usize>, Vec<Entry>);
+
+fn lists(bytes: &[u8], is_config: bool, fields: &Fields) -> Result<Vec<List>, Malformed> {
     let top = Value::parse(bytes)?;
     let document = if is_config { Document::of_config(top) } else { Document::of_manifest(top, fields)? };
     let standard = Fields::default();
