@@ -27,7 +27,10 @@ pub fn folders_above(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
 /// Resolves `.`, `..` and doubled slashes. A result that leaves the root starts with `../`.
 pub fn join(folder: &[u8], relative: &[u8]) -> BString {
     let mut path = Vec::with_capacity(folder.len() + relative.len() + 2);
-    for segment in [folder, relative].into_iter().flat_map(|part| part.split(|byte| *byte == b'/')) {
+    for segment in [folder, relative]
+        .into_iter()
+        .flat_map(|part| part.split(|byte| *byte == b'/'))
+    {
         match segment {
             b"" | b"." => {}
             b".." if !path.is_empty() && file_name(&path) != b".." => {
@@ -49,7 +52,11 @@ pub fn stem(path: &[u8]) -> &[u8] {
 
 /// A path as a person typed it, on any system.
 pub fn typed(folder: &[u8], text: &[u8]) -> BString {
-    if text.contains(&b'\\') { join(folder, &text.replace("\\", "/")) } else { join(folder, text) }
+    if text.contains(&b'\\') {
+        join(folder, &text.replace("\\", "/"))
+    } else {
+        join(folder, text)
+    }
 }
 
 /// The form in which Windows and macOS compare names: without letter case, and with accents composed.

@@ -19,7 +19,10 @@ impl Progress {
                 .with_message(work)
                 .with_finish(ProgressFinish::AndClear)
         });
-        Self { bar, started: Instant::now() }
+        Self {
+            bar,
+            started: Instant::now(),
+        }
     }
 
     pub fn add_files(&self, files: usize) {

@@ -55,9 +55,24 @@ struct Arguments {
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
-    let output = Command::new("git").current_dir(folder).args(identity).args(arguments).output()?;
-    ensure!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let identity = [
+        "-c",
+        "user.name=Bench",
+        "-c",
+        "user.email=bench@example.com",
+        "-c",
+        "gc.auto=0",
+    ];
+    let output = Command::new("git")
+        .current_dir(folder)
+        .args(identity)
+        .args(arguments)
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "git {arguments:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
@@ -75,19 +90,28 @@ impl Bench<'_> {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .status()?;
-        ensure!(command[0] != ASSETGATE || matches!(status.code(), Some(0 | 1)), "{command:?} could not run");
+        ensure!(
+            command[0] != ASSETGATE || matches!(status.code(), Some(0 | 1)),
+            "{command:?} could not run"
+        );
         Ok(started.elapsed().as_secs_f64() * 1000.0)
     }
 
     /// Sampled from /proc, so `None` on other systems than Linux.
     fn peak_memory(&self, command: &[&str]) -> Result<Option<u64>> {
-        let mut child =
-            Command::new(command[0]).args(&command[1..]).current_dir(self.folder).stdout(Stdio::null()).spawn()?;
+        let mut child = Command::new(command[0])
+            .args(&command[1..])
+            .current_dir(self.folder)
+            .stdout(Stdio::null())
+            .spawn()?;
         let mut peak = None;
         while child.try_wait()?.is_none() {
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
             peak = peak.max(
-                status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()),
+                status
+                    .split("RssAnon:")
+                    .nth(1)
+                    .and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()),
             );
             std::thread::sleep(std::time::Duration::from_micros(500));
         }
@@ -112,21 +136,36 @@ impl Bench<'_> {
             times[1..].sort_by(f64::total_cmp);
             times[1 + self.runs / 2]
         });
-        println!("| {case} | {ours:.1} | {} | {theirs:.1} | {:.2} |", other.0, ours / theirs);
+        println!(
+            "| {case} | {ours:.1} | {} | {theirs:.1} | {:.2} |",
+            other.0,
+            ours / theirs
+        );
         Ok(())
     }
 
     fn files(&self, patterns: &[&str]) -> Result<Vec<String>> {
         let listing = git(self.folder, &[&["ls-files", "-z", "--"], patterns].concat())?;
-        Ok(listing.split_terminator('\0').filter(|path| self.folder.join(path).is_file()).map(str::to_owned).collect())
+        Ok(listing
+            .split_terminator('\0')
+            .filter(|path| self.folder.join(path).is_file())
+            .map(str::to_owned)
+            .collect())
     }
 
     fn stage_edits(&self, files: &[String], rng: &mut fastrand::Rng) -> Result<()> {
         let chosen: Vec<&str> = rng.choose_multiple(files.iter().map(String::as_str), 10);
         for path in &chosen {
-            std::fs::File::options().append(true).open(self.folder.join(path))?.write_all(b"\n")?;
+            std::fs::File::options()
+                .append(true)
+                .open(self.folder.join(path))?
+                .write_all(b"\n")?;
         }
-        git(self.folder, &[&["--literal-pathspecs", "add", "--"], chosen.as_slice()].concat()).map(drop)
+        git(
+            self.folder,
+            &[&["--literal-pathspecs", "add", "--"], chosen.as_slice()].concat(),
+        )
+        .map(drop)
     }
 
     /// Commits the index, also where the clone lacks some blobs.
@@ -138,12 +177,21 @@ impl Bench<'_> {
 
     /// Stages the deletion of five textures and the move of five more, each with its sidecar.
     fn stage_deletions(&self, rng: &mut fastrand::Rng) -> Result<()> {
-        for (number, texture) in
-            rng.choose_multiple(self.files(&["*.png", "*.bin", "*.uasset"])?, 10).iter().enumerate()
+        for (number, texture) in rng
+            .choose_multiple(self.files(&["*.png", "*.bin", "*.uasset"])?, 10)
+            .iter()
+            .enumerate()
         {
             for path in self.files(&[&format!(":(literal){texture}"), &format!("{texture}.*")])? {
                 let moved = path.replacen(texture, &texture.replace('.', "_moved."), 1);
-                git(self.folder, &if number < 5 { vec!["rm", "-qf", &path] } else { vec!["mv", "-k", &path, &moved] })?;
+                git(
+                    self.folder,
+                    &if number < 5 {
+                        vec!["rm", "-qf", &path]
+                    } else {
+                        vec!["mv", "-k", &path, &moved]
+                    },
+                )?;
             }
         }
         Ok(())
@@ -156,24 +204,45 @@ fn main() -> Result<()> {
     let folder = arguments.keep.as_deref().unwrap_or(scratch.path());
     match &arguments.repo {
         _ if folder.join(".git").exists() => {}
-        Some(repo) => {
-            drop(git(".".as_ref(), &["clone", "-q", "--shared", &repo.to_string_lossy(), &folder.to_string_lossy()])?)
-        }
+        Some(repo) => drop(git(
+            ".".as_ref(),
+            &[
+                "clone",
+                "-q",
+                "--shared",
+                &repo.to_string_lossy(),
+                &folder.to_string_lossy(),
+            ],
+        )?),
         None => generate::generate(folder, arguments.engine, arguments.assets, arguments.seed)?,
     }
-    let (bench, mut rng) = (Bench { folder, runs: arguments.runs }, fastrand::Rng::with_seed(arguments.seed));
+    let (bench, mut rng) = (
+        Bench {
+            folder,
+            runs: arguments.runs,
+        },
+        fastrand::Rng::with_seed(arguments.seed),
+    );
     let nothing = || Ok(());
     println!("| case | ms | beside | ms | ratio |\n|---|---|---|---|---|");
     let cold = [ASSETGATE, "check", "--no-cache", "--warn", "unread"];
     bench.compare(
         "cold check",
         &cold,
-        ("git grep", &[&["git", "grep", "--cached", "-c", "guid:", "--"], &SEARCHED[..]].concat()),
+        (
+            "git grep",
+            &[&["git", "grep", "--cached", "-c", "guid:", "--"], &SEARCHED[..]].concat(),
+        ),
         nothing,
     )?;
     for peer in &arguments.peer {
         let words = shlex::split(peer).context("a peer's command has an open quote")?;
-        bench.compare("cold check", &cold, (peer, &words.iter().map(String::as_str).collect::<Vec<_>>()), nothing)?;
+        bench.compare(
+            "cold check",
+            &cold,
+            (peer, &words.iter().map(String::as_str).collect::<Vec<_>>()),
+            nothing,
+        )?;
     }
     if let Some(megabytes) = bench.peak_memory(&cold)? {
         println!("| cold check, peak memory without mapped files | {megabytes} MB | | | |");
@@ -191,11 +260,16 @@ fn main() -> Result<()> {
     let files = bench.files(&EDITED)?;
     bench.stage_edits(&files, &mut rng)?;
     bench.compare("hook, 10 edits", HOOK, ("git status", STATUS), nothing)?;
-    bench.compare("hook, 10 edits, just after a commit", HOOK, ("git status", STATUS), || {
-        bench.commit().and_then(|()| bench.stage_edits(&files, &mut rng))
-    })?;
+    bench.compare(
+        "hook, 10 edits, just after a commit",
+        HOOK,
+        ("git status", STATUS),
+        || bench.commit().and_then(|()| bench.stage_edits(&files, &mut rng)),
+    )?;
     bench.commit()?;
-    let asset = files.first().context("the repository has no scene, prefab, package or manifest")?;
+    let asset = files
+        .first()
+        .context("the repository has no scene, prefab, package or manifest")?;
     let page = scratch.path().join("report.html");
     let warm = [ASSETGATE, "check", "--warn", "unread"];
     for command in [

@@ -2,38 +2,15 @@
 
 use std::cmp::Reverse;
 
-use bstr::{BStr, BString};
+use bstr::BStr;
 use foldhash::{HashMap, HashSet};
 use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rayon::prelude::*;
 
-use super::{Hold, Proof, Usage, Weight, dismissal};
-use crate::config::DismissEntry;
+use super::holds::{Ground, Hold};
+use super::{Proof, Usage, Weight};
 use crate::graph::{Adjacency, AssetId, NONE};
-
-/// Why a hold keeps its targets.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Ground {
-    /// What they are.
-    Kind(&'static str),
-    /// A reference that is not in doubt.
-    Reference,
-    /// A reader's word for a folder, a template or a token, and that text.
-    Guess { kind: &'static str, text: BString },
-    /// One of their names, as it was found.
-    Name(BString),
-    /// A symbolic link leads to them.
-    Link,
-    /// A position among the blind spots.
-    OutOfSight(usize),
-}
-
-impl Ground {
-    pub fn can_be_dismissed(&self) -> bool {
-        matches!(self, Self::Guess { .. } | Self::Name(_))
-    }
-}
 
 /// Holds that keep the same assets, and that one entry of `dismiss` lets go of, if any can.
 pub struct Clue<'p> {
@@ -52,7 +29,6 @@ pub struct Clue<'p> {
 }
 
 pub struct Clues<'p> {
-    proof: &'p Proof<'p>,
     /// The costliest first.
     pub ranked: Vec<Clue<'p>>,
     /// For each possible asset, the nearest hold that is part of a clue, and the asset that this hold names.
@@ -68,11 +44,17 @@ struct Draft<'p> {
 
 impl<'p> Clues<'p> {
     pub fn new(proof: &'p Proof<'p>) -> Self {
-        let in_force = proof.holds.0.iter().filter(|hold| hold.from == NONE || proof.usage(hold.from) != Usage::Unused);
+        let in_force = proof
+            .holds
+            .0
+            .iter()
+            .filter(|hold| hold.from == NONE || proof.usage(hold.from) != Usage::Unused);
         let (between_assets, doubtful): (Vec<&Hold>, Vec<&Hold>) =
             in_force.partition(|hold| hold.ground == Ground::Reference && proof.usage(hold.from) == Usage::Possible);
 
-        let needs = between_assets.iter().flat_map(|hold| hold.targets.iter().map(|target| (hold.from, *target)));
+        let needs = between_assets
+            .iter()
+            .flat_map(|hold| hold.targets.iter().map(|target| (hold.from, *target)));
         let needs = Adjacency::from_pairs(proof.graph.assets.len(), needs);
         let mut drafts = drafts(&doubtful, &between_assets);
 
@@ -84,17 +66,15 @@ impl<'p> Clues<'p> {
         drafts.sort_by_key(|draft| Reverse((draft.clue.alone, draft.clue.total)));
 
         let reasons = assign(proof, &needs, &mut drafts);
-        Self { proof, ranked: drafts.into_iter().map(|draft| draft.clue).collect(), reasons }
+        Self {
+            ranked: drafts.into_iter().map(|draft| draft.clue).collect(),
+            reasons,
+        }
     }
 
     /// The hold that keeps a possible asset, and the asset through which it does.
     pub fn reason(&self, asset: AssetId) -> Option<(&'p Hold, AssetId)> {
         self.reasons.get(&asset).copied()
-    }
-
-    /// For each clue, the entry of `dismiss` that lets go of it and of nothing else.
-    pub fn dismissals(&self, clues: &[&Clue]) -> Vec<Option<DismissEntry>> {
-        dismissal::entries(self.proof, clues)
     }
 }
 
@@ -107,20 +87,38 @@ fn drafts<'p>(doubtful: &[&'p Hold], between_assets: &[&'p Hold]) -> Vec<Draft<'
     let is_between_assets: HashSet<*const Hold> = between_assets.iter().map(|hold| std::ptr::from_ref(*hold)).collect();
     for holds in by_file.chunk_by(|one, other| one.path == other.path) {
         for (is_list, mut pairs) in clues_in_file(holds, |hold| is_between_assets.contains(&std::ptr::from_ref(hold))) {
-            let first = pairs.iter().map(|(_, hold)| *hold).min_by_key(|hold| hold.line).unwrap_or(holds[0]);
+            let first = pairs
+                .iter()
+                .map(|(_, hold)| *hold)
+                .min_by_key(|hold| hold.line)
+                .unwrap_or(holds[0]);
             pairs.sort_by_key(|(target, _)| *target);
             let (mut targets, behind): (Vec<AssetId>, Vec<&Hold>) = pairs.into_iter().unzip();
             let mut holders: Vec<AssetId> = behind.iter().map(|hold| hold.from).collect();
             holders.dedup();
 
             // The same folder in ten scripts is one clue.
-            let key = first.ground.can_be_dismissed().then(|| (wording(&first.ground, is_list), targets.clone()));
+            let key = first
+                .ground
+                .can_be_dismissed()
+                .then(|| (wording(&first.ground, is_list), targets.clone()));
             let position = key.map_or(drafts.len(), |key| *by_targets.entry(key).or_insert(drafts.len()));
             if position == drafts.len() {
                 let [alone, total] = [Weight::default(); 2];
                 let targets = std::mem::take(&mut targets);
-                let clue = Clue { holds: Vec::new(), is_list, targets, alone, total, assets: Vec::new() };
-                drafts.push(Draft { clue, behind, holders: Vec::new() });
+                let clue = Clue {
+                    holds: Vec::new(),
+                    is_list,
+                    targets,
+                    alone,
+                    total,
+                    assets: Vec::new(),
+                };
+                drafts.push(Draft {
+                    clue,
+                    behind,
+                    holders: Vec::new(),
+                });
             }
             drafts[position].clue.holds.push(first);
             drafts[position].holders.extend(holders);
@@ -139,8 +137,14 @@ fn clues_in_file<'p>(holds: &[&'p Hold], is_no_clue: impl Fn(&Hold) -> bool) -> 
 
     for &hold in holds {
         // One manifest holds many assets, and a file that is no asset may speak for one.
-        let is_new = |target: &&AssetId| hold.path.is_empty() || taken.insert((hold.from, **target));
-        let pairs: Pairs = hold.targets.iter().filter(is_new).map(|target| (*target, hold)).collect();
+        let is_new =
+            |target: &&AssetId| **target != hold.from && (hold.path.is_empty() || taken.insert((hold.from, **target)));
+        let pairs: Pairs = hold
+            .targets
+            .iter()
+            .filter(is_new)
+            .map(|target| (*target, hold))
+            .collect();
         match &hold.ground {
             _ if pairs.is_empty() || is_no_clue(hold) => {}
             Ground::Reference => references.extend(pairs),
@@ -191,7 +195,9 @@ fn assign<'p>(proof: &Proof, needs: &Adjacency, drafts: &mut [Draft<'p>]) -> Has
             }
         }
     }
-    drafts.iter_mut().for_each(|draft| proof.sort_by_size(&mut draft.clue.assets));
+    drafts
+        .iter_mut()
+        .for_each(|draft| proof.sort_by_size(&mut draft.clue.assets));
     reasons
 }
 
@@ -209,8 +215,9 @@ impl Web {
         let mut graph = DiGraph::new();
         let settled = graph.add_node(Weight::default());
         let possible = proof.with_usage(Usage::Possible);
-        let nodes: HashMap<AssetId, NodeIndex> =
-            possible.map(|asset| (asset, graph.add_node(proof.weigh([asset])))).collect();
+        let nodes: HashMap<AssetId, NodeIndex> = possible
+            .map(|asset| (asset, graph.add_node(proof.weigh([asset]))))
+            .collect();
         let node = |asset: &AssetId| nodes.get(asset).copied().unwrap_or(settled);
 
         for (asset, from) in &nodes {

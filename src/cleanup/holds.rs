@@ -1,13 +1,38 @@
 //! Everything that can keep an asset: references, sightings of its names, its kind, and links.
 
-use bstr::{BString, ByteSlice};
-use foldhash::HashMap;
+use std::cell::RefCell;
 
+use bstr::{BString, ByteSlice};
+use foldhash::{HashMap, HashSet};
+
+use super::Usage;
 use super::search::Sighting;
 use super::territory::Territory;
-use super::{Ground, Usage};
-use crate::graph::{Adjacency, AssetId, Graph, NONE, Strength, Traits};
+use crate::graph::{Adjacency, AssetId, Graph, Group, NONE, Reference, Strength, Traits};
 use crate::paths;
+
+/// Why a hold keeps its targets.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Ground {
+    /// What they are.
+    Kind(&'static str),
+    /// A reference that is not in doubt.
+    Reference,
+    /// A reader's word for a folder, a template or a token, and that text.
+    Guess { kind: &'static str, text: BString },
+    /// One of their names, as it was found.
+    Name(BString),
+    /// A symbolic link leads to them.
+    Link,
+    /// A position among the blind spots.
+    OutOfSight(usize),
+}
+
+impl Ground {
+    pub fn can_be_dismissed(&self) -> bool {
+        matches!(self, Self::Guess { .. } | Self::Name(_))
+    }
+}
 
 /// One reason to keep some assets, as long as `from` stays.
 pub struct Hold {
@@ -18,7 +43,7 @@ pub struct Hold {
     /// 0 in a binary file.
     pub line: u32,
     pub ground: Ground,
-    pub targets: Vec<AssetId>,
+    pub targets: Group,
 }
 
 #[derive(Default)]
@@ -45,16 +70,31 @@ impl Holds {
         holds.add_sightings(graph, sightings);
 
         for (link, target) in links {
-            let files = graph.store.starting_with(&graph.inventory.files, target).map(|file| graph.path(file));
+            let files = graph
+                .store
+                .starting_with(&graph.inventory.files, target)
+                .map(|file| graph.path(file));
             let behind = files.filter(|path| matches!(path.get(target.len()), None | Some(b'/')));
-            let targets: Vec<AssetId> = behind.filter_map(|path| graph.with_id(path)).filter(is_open).collect();
-            holds.0.push(Hold { from: NONE, path: link.clone(), line: 0, ground: Ground::Link, targets });
+            let targets = behind.filter_map(|path| graph.with_id(path)).filter(is_open).collect();
+            holds.0.push(Hold {
+                from: NONE,
+                path: link.clone(),
+                line: 0,
+                ground: Ground::Link,
+                targets,
+            });
         }
         holds
     }
 
     pub(super) fn add_unconditional(&mut self, ground: Ground, targets: &[AssetId]) {
-        self.0.push(Hold { from: NONE, path: BString::default(), line: 0, ground, targets: targets.to_vec() });
+        self.0.push(Hold {
+            from: NONE,
+            path: BString::default(),
+            line: 0,
+            ground,
+            targets: targets.into(),
+        });
     }
 
     fn add_kinds(&mut self, territory: &Territory, open: &[AssetId]) {
@@ -73,41 +113,87 @@ impl Holds {
     }
 
     fn add_references(&mut self, graph: &Graph, is_open: impl Fn(&AssetId) -> bool) {
-        let same_clue = |one: &crate::graph::Reference, other: &crate::graph::Reference| {
-            (one.from, one.site.file, one.site.line, one.clue, one.kind.name)
-                == (other.from, other.site.file, other.site.line, other.clue, other.kind.name)
-                && one.kind.strength == other.kind.strength
+        let clue = |reference: &Reference| {
+            let Reference {
+                from, site, clue, kind, ..
+            } = *reference;
+            (from, site.file, site.line, clue, kind.name, kind.strength)
         };
-        for run in graph.references.chunk_by(same_clue) {
+        for run in graph.links.references.chunk_by(|one, other| clue(one) == clue(other)) {
             let targets: Vec<AssetId> = run.iter().map(|reference| reference.to).filter(&is_open).collect();
-            if targets.is_empty() {
-                continue;
+            if !targets.is_empty() {
+                self.add_reference(graph, &run[0], is_open(&run[0].from), targets.into());
             }
+        }
 
-            let first = run[0];
-            let ground = match first.kind.strength {
-                Strength::Guess if first.kind.can_be_dismissed() => {
-                    Ground::Guess { kind: first.kind.name, text: graph.text(first.clue).replace("\0", "*").into() }
-                }
-                // Where nothing is known to load a file, what it mentions is no more than a guess.
-                Strength::Mention if !is_open(&first.from) => {
-                    Ground::Name(if first.clue.is_some() { graph.text(first.clue) } else { graph.id(first.to) }.into())
-                }
-                _ => Ground::Reference,
-            };
-            let path = graph.path(first.site.file).into();
-            self.0.push(Hold { from: first.from, path, line: first.site.line, ground, targets });
+        let mut open_members: HashMap<usize, Group> = HashMap::default();
+        for reference in &graph.links.group_references {
+            let find = || reference.group.iter().copied().filter(&is_open).collect();
+            let targets = open_members.entry(reference.group_key()).or_insert_with(find);
+            if let Some(&to) = targets.first() {
+                self.add_reference(
+                    graph,
+                    &Reference { to, ..reference.each },
+                    is_open(&reference.each.from),
+                    targets.clone(),
+                );
+            }
         }
     }
 
+    fn add_reference(&mut self, graph: &Graph, first: &Reference, is_from_open: bool, targets: Group) {
+        let ground = match first.kind.strength {
+            Strength::Guess if first.kind.can_be_dismissed() => Ground::Guess {
+                kind: first.kind.name,
+                text: graph.text(first.clue).replace("\0", "*").into(),
+            },
+            // Where nothing is known to load a file, what it mentions is no more than a guess.
+            Strength::Mention if !is_from_open => Ground::Name(
+                if first.clue.is_some() {
+                    graph.text(first.clue)
+                } else {
+                    graph.id(first.to)
+                }
+                .into(),
+            ),
+            _ => Ground::Reference,
+        };
+        let path = graph.path(first.site.file).into();
+        self.0.push(Hold {
+            from: first.from,
+            path,
+            line: first.site.line,
+            ground,
+            targets,
+        });
+    }
+
     fn add_sightings(&mut self, graph: &Graph, sightings: Vec<Sighting>) {
-        for Sighting { path, owner, line, text, is_prefix, mut targets } in sightings {
+        for Sighting {
+            path,
+            owner,
+            line,
+            text,
+            is_prefix,
+            mut targets,
+        } in sightings
+        {
             let id = if owner == NONE { path.as_bstr() } else { graph.id(owner) };
             let dismissals = graph.inventory.config.dismissals_from([&path, id]);
             targets.retain(|target| !dismissals.iter().any(|entry| entry.to.matches(graph.id(*target))));
 
-            let ground = if is_prefix { Ground::Guess { kind: "path", text } } else { Ground::Name(text) };
-            self.0.push(Hold { from: owner, path, line, ground, targets });
+            let ground = if is_prefix {
+                Ground::Guess { kind: "path", text }
+            } else {
+                Ground::Name(text)
+            };
+            self.0.push(Hold {
+                from: owner,
+                path,
+                line,
+                ground,
+                targets: targets.into(),
+            });
         }
     }
 
@@ -119,24 +205,40 @@ impl Holds {
         let by_holder = Adjacency::from_pairs(graph.assets.len(), by_holder);
 
         let held_anyway = unconditional.iter().flat_map(|(_, hold)| hold.targets.iter().copied());
-        graph.closure(graph.asset_ids().filter(|asset| stays(*asset)).chain(held_anyway), |asset| {
-            by_holder.of(asset).iter().flat_map(|hold| self.0[*hold as usize].targets.iter().copied())
-        })
+        let seen = RefCell::new(HashSet::default());
+        let is_new = |targets: &&Group| Group::strong_count(targets) == 1 || seen.borrow_mut().insert(targets.as_ptr());
+        graph.closure(
+            graph.asset_ids().filter(|asset| stays(*asset)).chain(held_anyway),
+            |asset| {
+                let groups = by_holder.of(asset).iter().map(|hold| &self.0[*hold as usize].targets);
+                groups.filter(is_new).flat_map(|targets| targets.iter().copied())
+            },
+        )
     }
 }
 
 /// The assets with a file that another tracked path differs from only in letter case.
 fn case_twins(graph: &Graph, open: &[AssetId]) -> Vec<AssetId> {
     let files_of = |asset: AssetId| {
-        let manifest = graph.asset(asset).traits.contains(Traits::DECLARED).then(|| graph.asset(asset).site.file);
+        let manifest = graph
+            .asset(asset)
+            .traits
+            .contains(Traits::DECLARED)
+            .then(|| graph.asset(asset).site.file);
         graph.files_of(asset).chain(manifest)
     };
     let key = |path: &[u8]| crate::store::hash_of(paths::folded(path));
 
-    let mut counts: HashMap<u64, u32> =
-        open.iter().flat_map(|asset| files_of(*asset)).map(|file| (key(graph.path(file)), 0)).collect();
+    let mut counts: HashMap<u64, u32> = open
+        .iter()
+        .flat_map(|asset| files_of(*asset))
+        .map(|file| (key(graph.path(file)), 0))
+        .collect();
     for file in graph.inventory.files.iter().filter(|_| !open.is_empty()) {
         counts.entry(key(graph.text(file.path))).and_modify(|count| *count += 1);
     }
-    open.iter().copied().filter(|asset| files_of(*asset).any(|file| counts[&key(graph.path(file))] > 1)).collect()
+    open.iter()
+        .copied()
+        .filter(|asset| files_of(*asset).any(|file| counts[&key(graph.path(file))] > 1))
+        .collect()
 }

@@ -15,8 +15,9 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use rayon::prelude::*;
 
-pub use clues::{Clue, Clues, Ground};
-pub use holds::{Hold, Holds};
+pub use clues::{Clue, Clues};
+pub use dismissal::dismissals;
+pub use holds::{Ground, Hold, Holds};
 pub use search::is_our_output;
 pub use sight::{BlindSpot, Obstruction};
 
@@ -53,7 +54,10 @@ pub struct Options<'o> {
 
 /// The bytes that a checkout spends on an asset.
 pub fn size_of(graph: &Graph, blobs: &Blobs, asset: AssetId) -> u64 {
-    graph.files_of(asset).map(|file| blobs.size(graph.store.entry(graph.file(file)).id)).sum()
+    graph
+        .files_of(asset)
+        .map(|file| blobs.size(graph.store.entry(graph.file(file)).id))
+        .sum()
 }
 
 impl<'g> Proof<'g> {
@@ -62,24 +66,40 @@ impl<'g> Proof<'g> {
             let state = graph.asset(asset);
             graph.reach(asset) != Reach::Sure && state.is_listed() && !state.traits.contains(Traits::KEPT)
         };
-        let usage: Vec<Usage> =
-            graph.asset_ids().map(|asset| if is_open(asset) { Usage::Unused } else { Usage::Settled }).collect();
+        let usage: Vec<Usage> = graph
+            .asset_ids()
+            .map(|asset| if is_open(asset) { Usage::Unused } else { Usage::Settled })
+            .collect();
         let open: Vec<AssetId> = graph.asset_ids().filter(|asset| is_open(*asset)).collect();
 
         let territory = Territory::new(graph);
         let found = search::run(&territory, &open, options)?;
-        let size = |asset| if is_open(asset) { size_of(graph, options.blobs, asset) } else { 0 };
+        let size = |asset| {
+            if is_open(asset) {
+                size_of(graph, options.blobs, asset)
+            } else {
+                0
+            }
+        };
         let bytes = graph.asset_ids().into_par_iter().map(size).collect();
 
         let holds = Holds::gather(&territory, &usage, found.sightings, &found.links);
-        let mut proof = Self { graph, usage, bytes, holds, blind_spots: Vec::new() };
+        let mut proof = Self {
+            graph,
+            usage,
+            bytes,
+            holds,
+            blind_spots: Vec::new(),
+        };
         proof.spread();
 
         // What is out of sight matters only for what nothing else holds back.
         proof.blind_spots = sight::blind_spots(&territory, &proof, found.unseen, options.checkout.as_ref());
         for (position, spot) in proof.blind_spots.iter().enumerate() {
             if !(options.overlooks_absent_content && spot.obstruction.is_absent_content()) {
-                proof.holds.add_unconditional(Ground::OutOfSight(position), &spot.assets);
+                proof
+                    .holds
+                    .add_unconditional(Ground::OutOfSight(position), &spot.assets);
             }
         }
         proof.spread();
@@ -121,7 +141,10 @@ impl<'g> Proof<'g> {
     }
 
     pub fn weigh(&self, assets: impl IntoIterator<Item = AssetId>) -> Weight {
-        let add = |sum: Weight, asset| Weight { bytes: sum.bytes + self.bytes[asset as usize], assets: sum.assets + 1 };
+        let add = |sum: Weight, asset| Weight {
+            bytes: sum.bytes + self.bytes[asset as usize],
+            assets: sum.assets + 1,
+        };
         assets.into_iter().fold(Weight::default(), add)
     }
 }

@@ -69,16 +69,28 @@ pub fn blind_spots(
     let searched = unseen.into_iter().map(|file| (file, true));
 
     // A file that a reader needs may hold hard references, and those cannot be dismissed.
-    let needed = graph.damaged.iter().chain(&graph.absent_excluded).filter(|damage| {
-        damage.asset == NONE || proof.usage(damage.asset) != Usage::Unused && graph.is_judged(damage.asset)
-    });
+    let needed = graph
+        .links
+        .damaged
+        .iter()
+        .chain(&graph.links.absent_excluded)
+        .filter(|damage| {
+            damage.asset == NONE || proof.usage(damage.asset) != Usage::Unused && graph.is_judged(damage.asset)
+        });
     let needed = needed.map(|damage| {
-        let obstruction = match damage.note {
+        let obstruction = match damage.remark.note {
             Note::NotInLfsStore => Obstruction::NotInLfsStore,
             Note::Absent => Obstruction::NotInClone,
-            _ => Obstruction::Unparsed(damage.fact.name),
+            _ => Obstruction::Unparsed(damage.remark.text),
         };
-        (Unseen { path: graph.path(damage.file).into(), owner: damage.asset, obstruction }, false)
+        (
+            Unseen {
+                path: graph.path(damage.file).into(),
+                owner: damage.asset,
+                obstruction,
+            },
+            false,
+        )
     });
 
     let mut spots = without_start(territory, &unused);
@@ -89,23 +101,35 @@ pub fn blind_spots(
             .filter(|(_, entry)| can_be_dismissed && entry.from.matches(&file.path))
             .map(|(position, _)| position)
             .collect();
-        alike.entry((file.obstruction, territory.home(&file.path), dismissals)).or_default().push(file.path);
+        alike
+            .entry((file.obstruction, territory.home(&file.path), dismissals))
+            .or_default()
+            .push(file.path);
     }
 
     for ((obstruction, home, dismissals), paths) in alike {
         let is_dismissed = |asset: &AssetId| {
-            dismissals.iter().any(|entry| graph.inventory.config.dismissals[*entry].to.matches(graph.id(*asset)))
+            dismissals
+                .iter()
+                .any(|entry| graph.inventory.config.dismissals[*entry].to.matches(graph.id(*asset)))
         };
         let in_reach = unused.iter().filter(|(project, _)| territory.can_name(home, **project));
-        let assets: Vec<AssetId> =
-            in_reach.flat_map(|(_, assets)| assets).copied().filter(|asset| !is_dismissed(asset)).collect();
+        let assets: Vec<AssetId> = in_reach
+            .flat_map(|(_, assets)| assets)
+            .copied()
+            .filter(|asset| !is_dismissed(asset))
+            .collect();
         match spots.iter_mut().find(|spot| spot.obstruction == obstruction) {
             _ if assets.is_empty() => {}
             Some(spot) => {
                 spot.paths.extend(paths);
                 spot.assets.extend(assets);
             }
-            None => spots.push(BlindSpot { obstruction, paths, assets }),
+            None => spots.push(BlindSpot {
+                obstruction,
+                paths,
+                assets,
+            }),
         }
     }
 
@@ -122,10 +146,19 @@ pub fn blind_spots(
 fn submodules(territory: &Territory, checkout: Option<&Checkout>) -> Vec<Unseen> {
     let graph = territory.graph;
     let mut unseen = Vec::new();
-    for file in graph.inventory.files.iter().filter(|file| file.role.contains(Role::SUBMODULE)) {
+    for file in graph
+        .inventory
+        .files
+        .iter()
+        .filter(|file| file.role.contains(Role::SUBMODULE))
+    {
         let path = graph.text(file.path);
         let Some(checkout) = checkout else {
-            unseen.push(Unseen { path: path.into(), owner: NONE, obstruction: Obstruction::NeedsCheckout });
+            unseen.push(Unseen {
+                path: path.into(),
+                owner: NONE,
+                obstruction: Obstruction::NeedsCheckout,
+            });
             continue;
         };
 
@@ -134,7 +167,11 @@ fn submodules(territory: &Territory, checkout: Option<&Checkout>) -> Vec<Unseen>
                 SubmoduleFault::NotCheckedOut => Obstruction::SubmoduleNotCheckedOut,
                 SubmoduleFault::AtAnotherCommit => Obstruction::SubmoduleAtAnotherCommit,
             };
-            unseen.push(Unseen { path, owner: NONE, obstruction });
+            unseen.push(Unseen {
+                path,
+                owner: NONE,
+                obstruction,
+            });
         }
     }
     unseen
@@ -143,21 +180,32 @@ fn submodules(territory: &Territory, checkout: Option<&Checkout>) -> Vec<Unseen>
 /// With no start, the whole game looks unused.
 fn without_start(territory: &Territory, unused: &HashMap<ProjectId, Vec<AssetId>>) -> Vec<BlindSpot> {
     let graph = territory.graph;
-    let games = (0..).zip(graph.inventory.projects.iter()).filter(|(id, game)| *id != REPOSITORY && !game.is_package);
+    let games = (0..)
+        .zip(graph.inventory.projects.iter())
+        .filter(|(id, game)| *id != REPOSITORY && !game.is_package);
 
     // A file that cannot be read may be the one that names the start, and is a blind spot of its own.
-    let is_whole = |game: ProjectId| graph.reach_doubts().iter().all(|doubt| graph.file(doubt.file).project != game);
-    let spots =
-        games.filter(|(game, _)| !graph.has_start[*game as usize] && is_whole(*game)).filter_map(|(game, project)| {
+    let is_whole = |game: ProjectId| {
+        graph
+            .reach_doubts()
+            .iter()
+            .all(|doubt| graph.file(doubt.file).project != game)
+    };
+    let spots = games
+        .filter(|(game, _)| !graph.links.has_start[*game as usize] && is_whole(*game))
+        .filter_map(|(game, project)| {
             let own = unused.iter().filter(|(other, _)| graph.sees(game, **other));
             let assets: Vec<AssetId> = own.flat_map(|(_, assets)| assets).copied().collect();
 
             let needs_start = territory.conventions(game)?.needs_start;
-            assets.iter().any(|asset| needs_start(graph.id(*asset))).then(|| BlindSpot {
-                obstruction: Obstruction::NoStart(game),
-                paths: vec![project.root.clone()],
-                assets,
-            })
+            assets
+                .iter()
+                .any(|asset| needs_start(graph.id(*asset)))
+                .then(|| BlindSpot {
+                    obstruction: Obstruction::NoStart(game),
+                    paths: vec![project.root.clone()],
+                    assets,
+                })
         });
     spots.collect()
 }

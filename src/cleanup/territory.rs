@@ -23,8 +23,14 @@ impl<'g> Territory<'g> {
         for (id, project) in (0..).zip(projects.iter()).skip(1) {
             by_root.entry(&project.root).or_default().push(id);
         }
-        let conventions = projects.iter().map(|project| reader_of(project).map(|reader| reader.conventions()));
-        Self { graph, by_root, conventions: conventions.collect() }
+        let conventions = projects
+            .iter()
+            .map(|project| reader_of(project).map(|reader| reader.conventions()));
+        Self {
+            graph,
+            by_root,
+            conventions: conventions.collect(),
+        }
     }
 
     pub fn project(&self, project: ProjectId) -> &'g Project {
@@ -37,7 +43,10 @@ impl<'g> Territory<'g> {
 
     /// The innermost project around a path.
     pub fn home(&self, path: &[u8]) -> ProjectId {
-        paths::folders_above(path).rev().find_map(|folder| self.by_root.get(folder)).map_or(REPOSITORY, |ids| ids[0])
+        paths::folders_above(path)
+            .rev()
+            .find_map(|folder| self.by_root.get(folder))
+            .map_or(REPOSITORY, |ids| ids[0])
     }
 
     /// Sibling projects share file names and even GUIDs, and mean their own by them.
@@ -55,7 +64,8 @@ impl<'g> Territory<'g> {
         let (mount, folder) = (self.conventions(project)?.mount)(self.project(project));
         let inside = self.graph.id(asset).get(self.project(project).root.len()..)?;
         let (head, rest) = inside.split_at_checked(folder.len())?;
-        head.eq_ignore_ascii_case(folder.as_bytes()).then(|| [mount, rest].concat().into())
+        head.eq_ignore_ascii_case(folder.as_bytes())
+            .then(|| [mount, rest].concat().into())
     }
 
     /// Tells whether a path lies in what an engine writes for itself.
@@ -69,8 +79,16 @@ impl<'g> Territory<'g> {
 
         Ok(move |path: &[u8]| {
             paths::folders_above(path).any(|root| {
-                let top = path[root.len()..].split(|byte| *byte == b'/').next().unwrap_or_default();
-                let mut projects = self.by_root.get(root).into_iter().flatten().map(|project| self.project(*project));
+                let top = path[root.len()..]
+                    .split(|byte| *byte == b'/')
+                    .next()
+                    .unwrap_or_default();
+                let mut projects = self
+                    .by_root
+                    .get(root)
+                    .into_iter()
+                    .flatten()
+                    .map(|project| self.project(*project));
                 projects.any(|project| by_engine.get(project.engine).is_some_and(|caches| caches.matches(top)))
             })
         })

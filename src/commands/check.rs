@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::Exit;
-use super::arguments::{Shared, Source};
+use super::shared::{Shared, Source};
 use crate::gate::Comparison;
 use crate::load::Loader;
 use crate::output::{Explainer, View, escape, github, gitlab, human, json, markdown, sarif};
@@ -46,7 +46,9 @@ pub enum Format {
 }
 
 fn parse_output(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, path) = text.split_once('=').ok_or("write it as FORMAT=FILE, as in sarif=gate.sarif")?;
+    let (format, path) = text
+        .split_once('=')
+        .ok_or("write it as FORMAT=FILE, as in sarif=gate.sarif")?;
     Ok((
         Format::from_str(format, true).map_err(|_| format!("`{format}` is no format; `--help` lists them"))?,
         path.into(),
@@ -101,20 +103,27 @@ pub fn view<T>(
     then: impl FnOnce(&Loader, &View) -> Result<T>,
 ) -> Result<T> {
     let (repo, is_checked_out) = (loader.repo, !comparison.subject.is_commit);
-    let baseline =
-        arguments.baseline.iter().map(|revision| format!(" --baseline {}", escape::shell(revision.as_bytes())));
+    let baseline = arguments
+        .baseline
+        .iter()
+        .map(|revision| format!(" --baseline {}", escape::shell(revision.as_bytes())));
     // `accept` reads what is staged, and a refused `git commit -a` or `git commit PATH` stages nothing.
     let (staging, accept_remark) = match () {
         () if arguments.source.worktree => ("git add -A && ", ""),
-        () if repo.has_partial_index() => {
-            ("", "Stage these files first, and commit the file that it writes with them.")
-        }
+        () if repo.has_partial_index() => (
+            "",
+            "Stage these files first, and commit the file that it writes with them.",
+        ),
         () if repo.has_temporary_index() => ("git add -u && ", ""),
         () => ("", ""),
     };
-    let accept_command = format!("{staging}assetgate accept{}{}", baseline.collect::<String>(), shared.repeated());
+    let accept_command = format!(
+        "{staging}assetgate accept{}{}",
+        baseline.collect::<String>(),
+        shared.repeated()
+    );
     comparison.judge(&mut loader, &shared.levels(), |loader, outcome| {
-        let explainer = Explainer::new(outcome.case.graph, repo, &loader.blobs, is_checked_out);
+        let explainer = Explainer::new(outcome.snapshots.graph, repo, &loader.blobs, is_checked_out);
         then(
             loader,
             &View {

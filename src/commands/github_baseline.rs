@@ -72,7 +72,11 @@ fn candidates(repo: &Repo, head: Commit) -> Result<Vec<String>> {
                 .map(|branch| format!("refs/heads/{branch}"))
                 .filter(|branch| Some(branch) != field("/ref").as_ref());
             // After a rebase, the old tip's merge base lies before the default branch's own commits.
-            if event["forced"] == true { [default, field("/before")] } else { [field("/before"), default] }
+            if event["forced"] == true {
+                [default, field("/before")]
+            } else {
+                [field("/before"), default]
+            }
         }
         _ => [None, None],
     };

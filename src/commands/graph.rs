@@ -7,9 +7,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use foldhash::HashSet;
 
-use super::arguments::{Shared, Source};
 use super::reading::read;
-use crate::graph::{AssetId, Direction};
+use super::shared::{Shared, Source};
+use crate::graph::{AssetId, Direction, Graph, Strength, Traits};
 use crate::output::graph::Drawing;
 use crate::snapshot::Repo;
 
@@ -38,17 +38,19 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     read(repo, shared, &arguments.source, |reading| {
         let graph = reading.graph;
         let assets: Vec<AssetId> = match &arguments.asset {
-            None => graph.listed(),
+            None => [graph.listed(), data_files_that_name_assets(graph)].concat(),
             Some(typed) => {
                 let centre = reading.require(typed)?;
                 let side = |direction| {
                     graph
-                        .walk(centre, direction, arguments.depth, |_| true)
+                        .walk(centre, direction, arguments.depth, Strength::Guess)
                         .into_iter()
-                        .map(move |step| direction.far_end(step))
+                        .map(move |step| direction.far_end(&step))
                 };
-                let around: HashSet<AssetId> =
-                    side(Direction::Uses).chain(side(Direction::UsedBy)).chain([centre]).collect();
+                let around: HashSet<AssetId> = side(Direction::Uses)
+                    .chain(side(Direction::UsedBy))
+                    .chain([centre])
+                    .collect();
                 around.into_iter().collect()
             }
         };
@@ -59,4 +61,15 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
             Format::Json => drawing.write_json(out),
         }
     })
+}
+
+/// Nothing is known to load them, so they are no assets. Without them, what they keep would show no reason.
+fn data_files_that_name_assets(graph: &Graph) -> Vec<AssetId> {
+    let is_data_file =
+        |asset: &AssetId| graph.has_traits(*asset, Traits::INCIDENTAL) && !graph.has_traits(*asset, Traits::EXCLUDED);
+    let names_an_asset = |asset: &AssetId| {
+        let mut references = graph.single_references_from(*asset);
+        references.any(|reference| reference.kind.is_sure() && graph.asset(reference.to).is_listed())
+    };
+    graph.asset_ids().filter(is_data_file).filter(names_an_asset).collect()
 }

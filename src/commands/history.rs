@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use clap::Args;
 use serde_json::json;
 
-use super::arguments::Shared;
 use super::reading::Format;
+use super::shared::Shared;
 use crate::gate::{Comparison, Subject};
 use crate::load::Loader;
 use crate::output::json::{self, FindingRow};
@@ -45,7 +45,10 @@ struct Tally {
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let commits = repo.first_parents(&arguments.range, arguments.max_count.unwrap_or(usize::MAX))?;
     let Some(newest) = commits.first() else {
-        bail!("the range `{}` holds no commit. Name the older end first.", arguments.range)
+        bail!(
+            "the range `{}` holds no commit. Name the older end first.",
+            arguments.range
+        )
     };
     let mut loader = shared.loader(repo)?;
     loader.start_at(Some(*newest))?;
@@ -76,7 +79,12 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
             format!(" It could not judge {number}, which had no project, an invalid config or no parent in this clone.")
         }
     };
-    Ok(writeln!(out, "The gate would have blocked {} of {}.{unjudged}", tally.blocked, count(commits.len(), "commit"))?)
+    Ok(writeln!(
+        out,
+        "The gate would have blocked {} of {}.{unjudged}",
+        tally.blocked,
+        count(commits.len(), "commit")
+    )?)
 }
 
 fn replay(
@@ -89,8 +97,11 @@ fn replay(
 ) -> Result<()> {
     let repo = loader.repo;
     let parents: Vec<Vec<Commit>> = commits.iter().map(|commit| repo.parents(*commit)).collect();
-    let walked: Vec<Commit> =
-        commits.iter().chain(parents.last().and_then(|parents| parents.first())).copied().collect();
+    let walked: Vec<Commit> = commits
+        .iter()
+        .chain(parents.last().and_then(|parents| parents.first()))
+        .copied()
+        .collect();
     loader.walk(&walked)?;
     let mut comparisons = Vec::new();
     for (commit, parents) in commits.iter().zip(&parents) {
@@ -105,24 +116,33 @@ fn replay(
     }
     let graphs = Comparison::link_all(loader, comparisons.iter().map(|(_, comparison)| comparison));
     for (commit, comparison) in &comparisons {
-        comparison.verdict_on(loader, &graphs, &shared.levels(), |case, verdict| -> Result<()> {
+        comparison.verdict_on(loader, &graphs, &shared.levels(), |snapshots, verdict| -> Result<()> {
             let blocking = verdict.findings.iter().filter(|finding| finding.blocks());
-            if !comparison.subject.is_judgeable(case.graph) {
+            if !comparison.subject.is_judgeable(snapshots.graph) {
                 tally.unjudged += 1;
                 return Ok(());
             } else if blocking.clone().next().is_none() {
                 return Ok(());
             }
             tally.blocked += 1;
-            let (explainer, subject) = (Explainer::new(case.graph, repo, &loader.blobs, false), repo.subject(*commit));
+            let (explainer, subject) = (
+                Explainer::new(snapshots.graph, repo, &loader.blobs, false),
+                repo.subject(*commit),
+            );
             if arguments.format == Format::Json {
                 let findings: Vec<_> = blocking.map(|finding| FindingRow::new(&explainer, finding)).collect();
-                tally.rows.push(json!({"commit": commit.to_string(), "subject": subject, "findings": findings}));
+                tally
+                    .rows
+                    .push(json!({"commit": commit.to_string(), "subject": subject, "findings": findings}));
                 return Ok(());
             }
             writeln!(out, "{} {}", commit.short(), escape::terminal(&subject))?;
             let groups = explainer.groups(blocking);
-            let shown = if arguments.all { groups.len() } else { groups.len().min(MOST_BLOCKS) };
+            let shown = if arguments.all {
+                groups.len()
+            } else {
+                groups.len().min(MOST_BLOCKS)
+            };
             for group in &groups[..shown] {
                 let mut block = explainer.block(group, if arguments.all { usize::MAX } else { 3 });
                 // Advice on mending is no use after the fact.
@@ -130,7 +150,11 @@ fn replay(
                 human::write_block(out, &block)?;
             }
             if shown < groups.len() {
-                writeln!(out, "... and {} in this commit.\n", count(groups.len() - shown, "more problem"))?;
+                writeln!(
+                    out,
+                    "... and {} in this commit.\n",
+                    count(groups.len() - shown, "more problem")
+                )?;
             }
             Ok(())
         })?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::BString;
 use clap::Args;
 
-use super::arguments::Shared;
+use super::shared::Shared;
 use crate::snapshot::Repo;
 use crate::store::Note;
 use crate::text::count;
@@ -29,10 +29,11 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
             loader.start_at(Some(commit))?;
             loader.cache_write()();
             let (inventory, store) = (loader.commit(Some(commit))?, &loader.store);
-            let absent = inventory
-                .files
-                .iter()
-                .filter(|file| store.damage(file).is_some_and(|(note, _)| note == Note::NotInLfsStore));
+            let absent = inventory.files.iter().filter(|file| {
+                store
+                    .damage(file)
+                    .is_some_and(|remark| remark.note == Note::NotInLfsStore)
+            });
             let paths: Vec<BString> = absent.map(|file| store.names.text(file.path).into()).collect();
             if paths.is_empty() || paths == asked {
                 break;
@@ -42,7 +43,12 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
                 commit,
                 &crate::snapshot::lfs_patterns(paths.iter().map(|path| path.as_slice())),
             )?;
-            writeln!(out, "Fetched the content of {} for {}.", count(paths.len(), "file"), commit.short())?;
+            writeln!(
+                out,
+                "Fetched the content of {} for {}.",
+                count(paths.len(), "file"),
+                commit.short()
+            )?;
             asked = paths;
         }
     }

@@ -13,6 +13,7 @@ mod lfs_fetch;
 mod out_files;
 mod reading;
 mod report;
+mod shared;
 mod unused;
 mod update;
 mod uses;
@@ -25,7 +26,8 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use owo_colors::OwoColorize;
 
-use arguments::{Arguments, Command, Shared};
+use arguments::{Arguments, Command};
+use shared::Shared;
 
 use crate::graph::Direction;
 use crate::output::escape;
@@ -52,15 +54,24 @@ pub fn run() -> Exit {
     result.and_then(|exit| flushed.map(|()| exit)).unwrap_or_else(|error| {
         let lines: Vec<String> = format!("{error:#}").lines().map(escape::terminal_line).collect();
         // There is nowhere left to report a failure to write this.
-        let _ = writeln!(anstream::stderr(), "{} {}", "assetgate: could not run:".red().bold(), lines.join("\n"));
+        let _ = writeln!(
+            anstream::stderr(),
+            "{} {}",
+            "assetgate: could not run:".red().bold(),
+            lines.join("\n")
+        );
         Exit::CouldNotRun
     })
 }
 
 fn dispatch(shared: &Shared, command: Command, out: &mut dyn Write) -> Result<Exit> {
     if let Some(folder) = &shared.directory {
-        std::env::set_current_dir(folder)
-            .with_context(|| format!("the folder {} cannot be entered; check the path after `-C`", folder.display()))?;
+        std::env::set_current_dir(folder).with_context(|| {
+            format!(
+                "the folder {} cannot be entered; check the path after `-C`",
+                folder.display()
+            )
+        })?;
     }
     let done = |result: Result<()>| result.map(|()| Exit::Passed);
     match command {
@@ -84,12 +95,16 @@ fn dispatch(shared: &Shared, command: Command, out: &mut dyn Write) -> Result<Ex
         }
         Command::Man { folder } => done(write_man_pages(folder.as_deref(), out)),
         Command::GithubBaseline { named } => done(github_baseline::run(&Repo::open()?, named.as_deref(), out)),
-        Command::Schema => done(Ok(out.write_all(crate::config::schema()?.as_bytes())?)),
+        Command::Schema => done(Ok(out.write_all(
+            crate::config::schema(crate::rules::Rule::ALL.iter().map(|rule| rule.definition().id))?.as_bytes(),
+        )?)),
     }
 }
 
 fn write_man_pages(folder: Option<&std::path::Path>, out: &mut dyn Write) -> Result<()> {
-    let Some(folder) = folder else { return Ok(clap_mangen::Man::new(Arguments::command()).render(out)?) };
+    let Some(folder) = folder else {
+        return Ok(clap_mangen::Man::new(Arguments::command()).render(out)?);
+    };
     let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Arguments::command(), folder));
     written.with_context(|| format!("{} cannot be written", folder.display()))
 }
@@ -108,5 +123,11 @@ impl<W: Write> Write for Stdout<W> {
 }
 
 fn unless_closed(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

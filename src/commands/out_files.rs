@@ -36,11 +36,21 @@ impl OutFiles {
         for (path, content) in &self.0 {
             replace_file(&repo.writable(path.as_bytes())?, content.as_bytes())?;
         }
-        repo.stage(&self.0.iter().map(|(path, _)| BString::from(path.as_str())).collect::<Vec<_>>())
+        repo.stage(
+            &self
+                .0
+                .iter()
+                .map(|(path, _)| BString::from(path.as_str()))
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn paths(&self) -> String {
-        self.0.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>().join(", ")
+        self.0
+            .iter()
+            .map(|(path, _)| path.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -48,8 +58,11 @@ impl OutFiles {
 pub fn require_replaceable(repo: &Repo, comparison: &Comparison, graph: &Graph, path: &str) -> Result<()> {
     let is_tracked = graph.file_at(path.as_bytes()).is_some()
         || comparison.subject.conflicts.iter().any(|conflict| conflict == path);
-    let on_disk =
-        if is_tracked { Vec::new() } else { std::fs::read(repo.writable(path.as_bytes())?).unwrap_or_default() };
+    let on_disk = if is_tracked {
+        Vec::new()
+    } else {
+        std::fs::read(repo.writable(path.as_bytes())?).unwrap_or_default()
+    };
     if !on_disk.is_empty() && !on_disk.contains_str("\"nodeCount\"") {
         bail!(
             "{path} is no report, and this would overwrite it.\nMove it, or name another file under `out` in the config."
@@ -61,11 +74,22 @@ pub fn require_replaceable(repo: &Repo, comparison: &Comparison, graph: &Graph, 
 /// People write reasons into the ledger by hand, and an unstaged one must not be overwritten.
 pub fn require_no_unstaged_entries(repo: &Repo, comparison: &Comparison, new_content: &str) -> Result<()> {
     let path = &comparison.subject.inventory.config.settings.out.accepted;
-    let is_conflicted = comparison.subject.conflicts.iter().any(|conflict| conflict == path.as_str());
-    let Some(on_disk) = std::fs::read(repo.writable(path.as_bytes())?).ok().filter(|_| !is_conflicted) else {
+    let is_conflicted = comparison
+        .subject
+        .conflicts
+        .iter()
+        .any(|conflict| conflict == path.as_str());
+    let Some(on_disk) = std::fs::read(repo.writable(path.as_bytes())?)
+        .ok()
+        .filter(|_| !is_conflicted)
+    else {
         return Ok(());
     };
-    let kept = [comparison.ledger.entries.clone(), Ledger::parse(new_content.as_bytes())?].concat();
+    let kept = [
+        comparison.ledger.entries.clone(),
+        Ledger::parse(new_content.as_bytes())?,
+    ]
+    .concat();
     let kept: foldhash::HashSet<_> = kept.iter().collect();
     if !Ledger::parse(&on_disk).is_ok_and(|entries| entries.iter().all(|entry| kept.contains(entry))) {
         bail!(

@@ -4,14 +4,16 @@ use anyhow::{Result, bail};
 use bstr::{BString, ByteSlice};
 use clap::ValueEnum;
 
-use super::arguments::{Shared, Source};
+use super::shared::{Shared, Source};
+use crate::assemble;
 use crate::cleanup::{BlindSpot, Options, Proof};
-use crate::config::{Level, Levels, Rule};
+use crate::config::{Level, Levels};
 use crate::gate::Subject;
 use crate::graph::{AssetId, Fault, Graph, Reach, Traits};
 use crate::load::Loader;
 use crate::output::clues::blind_spot_text;
-use crate::readers::{self, ENGINES};
+use crate::readers::ENGINES;
+use crate::rules::Rule;
 use crate::snapshot::Repo;
 use crate::store::FileId;
 use crate::text::count;
@@ -34,16 +36,27 @@ pub struct Reading<'r> {
 pub fn read<T>(repo: &Repo, shared: &Shared, source: &Source, then: impl FnOnce(&Reading) -> Result<T>) -> Result<T> {
     let (loader, subject) = shared.load(repo, source.target())?;
     let store = &loader.store;
-    let (graph, ()) = rayon::join(|| readers::link(store, &subject.inventory), loader.cache_write());
+    let (graph, ()) = rayon::join(|| assemble::link(store, &subject.inventory), loader.cache_write());
     subject.require_judgeable(&graph, repo)?;
-    then(&Reading { loader: &loader, subject: &subject, graph: &graph })
+    then(&Reading {
+        loader: &loader,
+        subject: &subject,
+        graph: &graph,
+    })
 }
 
 /// The names that `typed` may stand for: a path from the current folder, a path from the root, or an engine's own name.
 pub fn spellings(repo: &Repo, typed: &std::ffi::OsStr) -> Vec<BString> {
     let text = typed.as_encoded_bytes().trim();
-    let from_here = text.replace("\\", "/").to_path().ok().and_then(|path| repo.path_from_root(path));
-    let mut spellings: Vec<BString> = from_here.into_iter().chain([text.into(), paths::typed(b"", text)]).collect();
+    let from_here = text
+        .replace("\\", "/")
+        .to_path()
+        .ok()
+        .and_then(|path| repo.path_from_root(path));
+    let mut spellings: Vec<BString> = from_here
+        .into_iter()
+        .chain([text.into(), paths::typed(b"", text)])
+        .collect();
     spellings.extend(ENGINES.iter().filter_map(|reader| reader.spelling(text)));
     spellings
 }
@@ -54,12 +67,28 @@ impl<'r> Reading<'r> {
         let owners = |path: &BString| {
             let file = graph.store.position(&graph.inventory.files, path).ok();
             let is_there = |other: FileId| Some(other as usize) == file;
-            let owners = graph.owned.iter().filter(|(_, owned)| is_there(*owned)).map(|(owner, _)| *owner);
-            owners.chain(graph.asset_ids().filter(|asset| is_there(graph.asset(*asset).site.file))).collect()
+            let owners = graph
+                .links
+                .owned
+                .iter()
+                .filter(|(_, owned)| is_there(*owned))
+                .map(|(owner, _)| *owner);
+            owners
+                .chain(
+                    graph
+                        .asset_ids()
+                        .filter(|asset| is_there(graph.asset(*asset).site.file)),
+                )
+                .collect()
         };
         let spellings = spellings(self.loader.repo, typed);
-        let mut found = spellings.iter().map(|name| graph.named(name)).chain(spellings.iter().map(owners));
-        let Some(mut assets) = found.find(|assets| !assets.is_empty()) else { return Ok(None) };
+        let mut found = spellings
+            .iter()
+            .map(|name| graph.named(name))
+            .chain(spellings.iter().map(owners));
+        let Some(mut assets) = found.find(|assets| !assets.is_empty()) else {
+            return Ok(None);
+        };
         let here = paths::as_folder(&self.loader.repo.path_from_root(".".as_ref()).unwrap_or_default());
         let is_around_here =
             |asset: &AssetId| here.starts_with(&graph.inventory.projects[graph.asset(*asset).project as usize].root);
@@ -96,14 +125,21 @@ impl<'r> Reading<'r> {
                 .find(|other| paths::without_extension(other.as_bytes()).eq_ignore_ascii_case(name.as_bytes()))
         };
         let nearest = text::nearest(&name, names.clone().map(|(name, _)| name)).or_else(by_stem);
-        let near: Vec<String> =
-            names.filter(|(name, _)| Some(*name) == nearest).take(3).map(|(_, id)| id.to_string()).collect();
+        let near: Vec<String> = names
+            .filter(|(name, _)| Some(*name) == nearest)
+            .take(3)
+            .map(|(_, id)| id.to_string())
+            .collect();
         let advice = match near.is_empty() {
             true => "Give a path, an id or the engine's own name for it; add --worktree for a file that is not staged."
                 .into(),
             false => format!("Did you mean {}?", near.join(" or ")),
         };
-        anyhow::anyhow!("{} names no asset in {}.\n{advice}", typed.display(), self.subject.name())
+        anyhow::anyhow!(
+            "{} names no asset in {}.\n{advice}",
+            typed.display(),
+            self.subject.name()
+        )
     }
 
     /// Which assets are unused. `is_for_listing` lets the level of `unread` decide whether absent content stops a list.
@@ -112,7 +148,7 @@ impl<'r> Reading<'r> {
         let options = Options {
             blobs: &self.loader.blobs,
             checkout: self.loader.repo.checkout().filter(|_| !self.subject.is_commit),
-            overlooks_absent_content: is_for_listing && levels.of(Rule::Unread) != Level::Error,
+            overlooks_absent_content: is_for_listing && Rule::Unread.level_in(&levels) != Level::Error,
         };
         Proof::new(self.graph, &options)
     }
@@ -126,7 +162,7 @@ impl<'r> Reading<'r> {
     /// What is called unreachable can be trusted only if every root is there.
     pub fn require_roots(&self, is_fatal: impl Fn(&Fault) -> bool) -> Result<()> {
         let graph = self.graph;
-        if let Some(fault) = graph.faults.iter().find(|fault| is_fatal(fault)) {
+        if let Some(fault) = graph.links.faults.iter().find(|fault| is_fatal(fault)) {
             bail!("what is unused cannot be told: {}.\n{}", fault.message, fault.advice);
         }
         let mut is_entered = vec![false; graph.inventory.projects.len()];

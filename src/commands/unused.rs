@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use clap::Args;
 
-use super::arguments::{Shared, Source};
 use super::reading::{Format, Reading, read};
+use super::shared::{Shared, Source};
 use crate::cleanup::BlindSpot;
-use crate::config::{Patterns, Rule};
-use crate::graph::{AssetId, Graph};
+use crate::config::Patterns;
+use crate::graph::{AssetId, FaultKind, Graph};
 use crate::output::escape::terminal;
 use crate::output::unused::Unused;
 use crate::snapshot::Repo;
@@ -33,14 +33,18 @@ pub struct Arguments {
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     read(repo, shared, &arguments.source, |reading| {
         let graph = reading.graph;
-        reading.require_roots(|fault| fault.rule == Rule::MissingRoot)?;
+        reading.require_roots(|fault| fault.kind == FaultKind::NoSuchRoot)?;
 
         // A list does no harm, so it can be had on request. `clean` makes no such exception.
         let proof = reading.prove(&shared.levels(), true)?;
         let unused = Unused::new(&proof, filter(reading, &arguments.paths)?);
         let is_unread =
             |spot: &&BlindSpot| proof.is_held_by(spot) && spot.paths.iter().any(|path| is_unread(graph, path));
-        if let Some(spot) = unused.blind_spots().find(is_unread).filter(|_| unused.unreachable.is_empty()) {
+        if let Some(spot) = unused
+            .blind_spots()
+            .find(is_unread)
+            .filter(|_| unused.unreachable.is_empty())
+        {
             return Err(reading.refusal(spot));
         }
 
@@ -48,10 +52,14 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
             return unused.write_json(out);
         }
         unused.write_unreachable(out, arguments.all)?;
-        let next = if unused.unreachable.is_empty() { "" } else { " `assetgate clean` plans their removal." };
+        let next = if unused.unreachable.is_empty() {
+            ""
+        } else {
+            " `assetgate clean` plans their removal."
+        };
         writeln!(out, "{} in {}.{next}", unused.total(), reading.subject.name())?;
         unused.write_blind_spots(out)?;
-        if let Some(fault) = graph.faults.iter().find(|fault| fault.blurs_reach) {
+        if let Some(fault) = graph.links.faults.iter().find(|fault| fault.blurs_reach) {
             writeln!(out, "Some may be in use, since {}.", terminal(&fault.message))?;
         }
         unused.write_possible(out, arguments.all)
@@ -60,7 +68,10 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
 
 /// Whether a reader lacks the content of a file, so that not even the graph is whole.
 fn is_unread(graph: &Graph, path: &[u8]) -> bool {
-    graph.file_at(path).and_then(|file| graph.store.damage(file)).is_some_and(|(note, _)| note != Note::Malformed)
+    graph
+        .file_at(path)
+        .and_then(|file| graph.store.damage(file))
+        .is_some_and(|remark| remark.note != Note::Malformed)
 }
 
 /// Tells whether an asset lies in any of the typed paths.
@@ -69,11 +80,17 @@ pub fn filter<'r>(reading: &Reading<'r>, typed: &[PathBuf]) -> Result<impl Fn(As
     let mut filters = Vec::new();
     for path in typed {
         let as_typed = crate::paths::typed(b"", path.as_os_str().as_encoded_bytes());
-        let from_root =
-            reading.loader.repo.path_from_root(as_typed.to_path().ok().filter(|_| path.is_relative()).unwrap_or(path));
+        let from_root = reading
+            .loader
+            .repo
+            .path_from_root(as_typed.to_path().ok().filter(|_| path.is_relative()).unwrap_or(path));
         let from_root = from_root.unwrap_or(as_typed).to_string();
         // A folder may have brackets in its name.
-        let glob = match graph.store.starting_with(&graph.inventory.files, from_root.as_bytes()).is_empty() {
+        let glob = match graph
+            .store
+            .starting_with(&graph.inventory.files, from_root.as_bytes())
+            .is_empty()
+        {
             _ if from_root.is_empty() => "**".into(),
             true => from_root,
             false => globset::escape(&from_root),
@@ -84,7 +101,10 @@ pub fn filter<'r>(reading: &Reading<'r>, typed: &[PathBuf]) -> Result<impl Fn(As
             filter.matches(graph.id(asset)) || files.any(|file| filter.matches(graph.path(file)))
         };
         if !graph.asset_ids().any(&is_inside) {
-            bail!("{} matches no asset. Check the path: it starts at the current folder.", path.display());
+            bail!(
+                "{} matches no asset. Check the path: it starts at the current folder.",
+                path.display()
+            );
         }
         filters.push(is_inside);
     }

@@ -8,16 +8,16 @@ use bstr::{BString, ByteSlice};
 use clap::Args;
 use serde_json::json;
 
-use super::arguments::{Shared, Source};
 use super::reading::{Format, Reading, read, spellings};
+use super::shared::{Shared, Source};
+use crate::assemble;
 use crate::cleanup::{Clues, Usage};
-use crate::graph::{AssetId, Direction, Reach, Traits};
+use crate::graph::{AssetId, Direction, Reach, Strength, Traits};
 use crate::load::Loader;
 use crate::output::clues::{blind_spot_text, reason};
 use crate::output::escape::terminal;
 use crate::output::graph::{reach_word, step_json, step_text};
 use crate::output::json;
-use crate::readers;
 use crate::snapshot::{Commit, Repo};
 use crate::store::{Inventory, Store};
 use crate::text::count;
@@ -36,9 +36,11 @@ pub struct Arguments {
 }
 
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let unknown = read(repo, shared, &arguments.source, |reading| match reading.find(&arguments.asset)? {
-        Some(asset) => explain(reading, shared, asset, arguments.format, out).map(|()| None),
-        None => Ok(Some((reading.subject.tip, reading.not_found(&arguments.asset)))),
+    let unknown = read(repo, shared, &arguments.source, |reading| {
+        match reading.find(&arguments.asset)? {
+            Some(asset) => explain(reading, shared, asset, arguments.format, out).map(|()| None),
+            None => Ok(Some((reading.subject.tip, reading.not_found(&arguments.asset)))),
+        }
     })?;
     let Some((tip, not_found)) = unknown else { return Ok(()) };
     let Some((id, remover)) = find_removal(&mut shared.loader(repo)?, tip, &spellings(repo, &arguments.asset))? else {
@@ -61,7 +63,9 @@ fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, o
     let (id, chain, mut reach) = (graph.id(asset), graph.chain(asset), graph.reach(asset));
 
     let is_settled = reach == Reach::Sure || graph.asset(asset).traits.contains(Traits::KEPT);
-    let proof = (!is_settled).then(|| reading.prove(&shared.levels(), true)).transpose()?;
+    let proof = (!is_settled)
+        .then(|| reading.prove(&shared.levels(), true))
+        .transpose()?;
     let held = proof.as_ref().filter(|proof| proof.usage(asset) == Usage::Possible);
     let kept_by = held.map(|proof| reason(proof, &Clues::new(proof), asset));
     if kept_by.is_some() {
@@ -75,8 +79,11 @@ fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, o
             &json!({"version": json::VERSION, "id": id.to_str_lossy(), "reach": reach_word(reach), "reason": kept_by, "chain": steps}),
         );
     }
-    let referrers =
-        if reach == Reach::Unreachable { graph.walk(asset, Direction::UsedBy, 1, |_| true) } else { Vec::new() };
+    let referrers = if reach == Reach::Unreachable {
+        graph.walk(asset, Direction::UsedBy, 1, Strength::Guess)
+    } else {
+        Vec::new()
+    };
     let start = graph.id(chain.first().map_or(asset, |step| step.from));
     let verdict = match reach {
         _ if graph.asset(asset).traits.contains(Traits::ROOT) => {
@@ -91,17 +98,28 @@ fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, o
         },
         Reach::Unreachable if referrers.is_empty() => "is unreachable: nothing refers to it.".into(),
         Reach::Unreachable => {
-            format!("is unreachable: only {} that no root reaches can lead to it:", count(referrers.len(), "asset"))
+            format!(
+                "is unreachable: only {} that no root reaches can lead to it:",
+                count(referrers.len(), "asset")
+            )
         }
     };
-    writeln!(out, "{}", crate::output::escape::terminal_line(&format!("{id} {verdict}")))?;
+    writeln!(
+        out,
+        "{}",
+        crate::output::escape::terminal_line(&format!("{id} {verdict}"))
+    )?;
     for step in &chain {
         writeln!(out, "  -> {}", step_text(graph, step, step.to))?;
     }
     for step in referrers.iter().take(MOST_LINES) {
         writeln!(out, "  <- {}", step_text(graph, step, step.from))?;
     }
-    for spot in proof.iter().flat_map(|proof| &proof.blind_spots).filter(|spot| spot.assets.contains(&asset)) {
+    for spot in proof
+        .iter()
+        .flat_map(|proof| &proof.blind_spots)
+        .filter(|spot| spot.assets.contains(&asset))
+    {
         let (problem, advice) = blind_spot_text(graph, spot);
         if reach == Reach::Unreachable {
             writeln!(out, "That is not certain, because {}.", terminal(&problem))?;
@@ -137,6 +155,8 @@ fn find_removal(
 fn owner(store: &Store, inventory: &Inventory, names: &[BString]) -> Option<String> {
     // Linking is dear, and a name that no file read so far holds cannot be defined.
     names.iter().find(|name| store.names.find(name).is_some())?;
-    let graph = readers::link(store, inventory);
-    names.iter().find_map(|name| graph.named(name).first().map(|asset| graph.id(*asset).to_string()))
+    let graph = assemble::link(store, inventory);
+    names
+        .iter()
+        .find_map(|name| graph.named(name).first().map(|asset| graph.id(*asset).to_string()))
 }

@@ -12,7 +12,10 @@ pub struct Dismissal {
 
 impl Dismissal {
     pub fn new(entry: &DismissEntry) -> Result<Self> {
-        Ok(Self { from: Selection::new(&entry.from)?, to: Selection::new(&entry.to)? })
+        Ok(Self {
+            from: Selection::new(&entry.from)?,
+            to: Selection::new(&entry.to)?,
+        })
     }
 }
 
@@ -37,7 +40,10 @@ impl Selection {
                 list.push(globset::escape(pattern));
             }
         }
-        Ok(Self { included: Patterns::with_contents(&included)?, excepted: Patterns::with_contents(&excepted)? })
+        Ok(Self {
+            included: Patterns::with_contents(&included)?,
+            excepted: Patterns::with_contents(&excepted)?,
+        })
     }
 
     pub fn matches(&self, id: &[u8]) -> bool {

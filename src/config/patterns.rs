@@ -10,11 +10,15 @@ pub fn is_glob(text: &[u8]) -> bool {
 
 fn compile(pattern: &str) -> Result<Glob> {
     let tidy = pattern.replace('\\', "/");
-    GlobBuilder::new(tidy.trim_start_matches("./").trim_start_matches('/')).literal_separator(true).build().map_err(
-        |error| {
-            anyhow!("`{pattern}` is not a valid glob: {}. Correct it, or write `[[]` for a plain `[`.", error.kind())
-        },
-    )
+    GlobBuilder::new(tidy.trim_start_matches("./").trim_start_matches('/'))
+        .literal_separator(true)
+        .build()
+        .map_err(|error| {
+            anyhow!(
+                "`{pattern}` is not a valid glob: {}. Correct it, or write `[[]` for a plain `[`.",
+                error.kind()
+            )
+        })
 }
 
 #[derive(Default)]
@@ -30,9 +34,12 @@ impl Patterns {
     pub fn with_contents(patterns: &[String]) -> Result<Self> {
         Self::new(patterns.iter().flat_map(|pattern| {
             let pattern = pattern.trim_end_matches(['/', '\\']);
-            [Some(pattern.to_owned()), (!pattern.ends_with("**")).then(|| format!("{pattern}/**"))]
-                .into_iter()
-                .flatten()
+            [
+                Some(pattern.to_owned()),
+                (!pattern.ends_with("**")).then(|| format!("{pattern}/**")),
+            ]
+            .into_iter()
+            .flatten()
         }))
     }
 

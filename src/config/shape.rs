@@ -57,8 +57,15 @@ pub struct Fields {
 
 impl Default for Fields {
     fn default() -> Self {
-        let references = [("refs".into(), EdgeKind::Explicit), ("variantOf".into(), EdgeKind::Variant)];
-        Self { assets: "assets".into(), id: "id".into(), references: references.into() }
+        let references = [
+            ("refs".into(), EdgeKind::Explicit),
+            ("variantOf".into(), EdgeKind::Variant),
+        ];
+        Self {
+            assets: "assets".into(),
+            id: "id".into(),
+            references: references.into(),
+        }
     }
 }
 
@@ -90,7 +97,12 @@ impl Default for Out {
     fn default() -> Self {
         let [cycle, reach, accepted, packages] =
             ["cycle", "reach", "accepted", "packages"].map(|name| format!("out/{name}.json"));
-        Self { cycle, reach, accepted, packages }
+        Self {
+            cycle,
+            reach,
+            accepted,
+            packages,
+        }
     }
 }
 
@@ -100,7 +112,9 @@ impl Out {
     }
 
     pub fn contains(&self, path: &[u8]) -> bool {
-        [&self.cycle, &self.reach, &self.accepted, &self.packages].iter().any(|own| own.as_bytes() == path)
+        [&self.cycle, &self.reach, &self.accepted, &self.packages]
+            .iter()
+            .any(|own| own.as_bytes() == path)
     }
 }
 
@@ -154,7 +168,11 @@ impl std::fmt::Display for OneOrMany {
         let quote = |item: &String| serde_json::Value::from(item.as_str()).to_string();
         match self {
             Self::One(item) => formatter.write_str(&quote(item)),
-            Self::Many(items) => write!(formatter, "[{}]", items.iter().map(quote).collect::<Vec<_>>().join(", ")),
+            Self::Many(items) => write!(
+                formatter,
+                "[{}]",
+                items.iter().map(quote).collect::<Vec<_>>().join(", ")
+            ),
         }
     }
 }

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::reports::{COMMITTED_DIGEST, Reports};
+use super::committed_digest::committed_digest;
+use super::reports::Reports;
 use super::{Digest, Ledger, Outcome, Subject, Verdict};
 use crate::config::{self, Levels};
-use crate::graph::{Excuse, Graph, Looping, Missing, Strength};
+use crate::graph::{Absence, Graph, Looping, Missing, Strength};
 use crate::load::Loader;
-use crate::readers::{self, ENGINES, Survey};
-use crate::rules::{Case, Past};
+use crate::rules::{Past, Snapshots};
 use crate::snapshot::Commit;
 use crate::store::{Inventory, Note, Role};
+use crate::{assemble, evidence};
 
 struct Earlier {
     commit: Option<Commit>,
@@ -41,9 +41,18 @@ pub struct Comparison {
 impl Comparison {
     pub fn load(loader: &mut Loader, subject: Subject, baseline: Option<&str>) -> Result<Self> {
         let repo = loader.repo;
-        let merge_heads = if subject.is_commit { Vec::new() } else { repo.merge_heads() };
-        let parents: Vec<Commit> =
-            subject.tip.iter().filter(|_| !subject.is_commit).chain(&merge_heads).copied().collect();
+        let merge_heads = if subject.is_commit {
+            Vec::new()
+        } else {
+            repo.merge_heads()
+        };
+        let parents: Vec<Commit> = subject
+            .tip
+            .iter()
+            .filter(|_| !subject.is_commit)
+            .chain(&merge_heads)
+            .copied()
+            .collect();
         let mut commits: Vec<(Option<Commit>, bool)> = Vec::new();
         let mut report_commit = None;
         if let Some(revision) = baseline {
@@ -55,7 +64,10 @@ impl Comparison {
             commits.push((base, true));
             commits.extend(parents.iter().map(|parent| (Some(*parent), !merge_heads.is_empty())));
             // A merge commit's other parent holds the very faults being judged, so it shows deletions and excuses nothing.
-            let tip_parents = subject.tip.filter(|tip| Some(*tip) != base).map(|tip| repo.parents(tip));
+            let tip_parents = subject
+                .tip
+                .filter(|tip| Some(*tip) != base)
+                .map(|tip| repo.parents(tip));
             commits.extend(tip_parents.into_iter().flatten().map(|parent| (Some(parent), false)));
             // After a rebase, only an older commit knows what the baseline deleted and the branch uses.
             let older = base
@@ -63,9 +75,16 @@ impl Comparison {
                 .and_then(|base| repo.last_writer(base, &subject.inventory.config.settings.out.reach));
             commits.extend(older.map(|commit| (Some(commit), false)));
         } else {
-            report_commit =
-                subject.tip.and_then(|tip| repo.last_writer(tip, &subject.inventory.config.settings.out.reach));
-            commits.extend(parents.iter().copied().chain(report_commit).map(|commit| (Some(commit), false)));
+            report_commit = subject
+                .tip
+                .and_then(|tip| repo.last_writer(tip, &subject.inventory.config.settings.out.reach));
+            commits.extend(
+                parents
+                    .iter()
+                    .copied()
+                    .chain(report_commit)
+                    .map(|commit| (Some(commit), false)),
+            );
         }
         let mut comparison = Self::between(loader, subject, &commits)?;
         (comparison.baseline, comparison.report_commit) = (baseline.map(str::to_owned), report_commit);
@@ -83,7 +102,11 @@ impl Comparison {
                 if inventory.config_error.is_some() {
                     inventory = loader.reconfigured(&inventory, &subject.inventory.config)?;
                 }
-                earlier.push(Earlier { commit, inventory, is_baseline });
+                earlier.push(Earlier {
+                    commit,
+                    inventory,
+                    is_baseline,
+                });
             }
         }
         let read = |inventory: &Inventory| Ledger::read(&loader.store, &loader.blobs, inventory);
@@ -113,12 +136,13 @@ impl Comparison {
 
     fn read_digests(&mut self, loader: &mut Loader) -> Result<()> {
         let Inventory { files, config, .. } = &*self.subject.inventory;
-        for (digest, path) in
-            self.committed_digests.iter_mut().zip([&config.settings.out.cycle, &config.settings.out.reach])
+        for (digest, path) in self
+            .committed_digests
+            .iter_mut()
+            .zip([&config.settings.out.cycle, &config.settings.out.reach])
         {
             if let Some(file) = loader.store.file_at(files, path.as_bytes()) {
-                let fact = loader.facts_of(*file, &COMMITTED_DIGEST)?.iter().find(|fact| fact.tag == 0).copied();
-                *digest = fact.map(|fact| loader.store.names.text(fact.name).to_str_lossy().into());
+                *digest = committed_digest(loader, *file)?;
             }
         }
         Ok(())
@@ -131,13 +155,20 @@ impl Comparison {
             settings.out = judged.config.settings.out.clone();
             settings
         };
-        let mut baselines = self.earlier.iter().filter(|earlier| earlier.is_baseline && earlier.commit.is_some());
-        if baselines.clone().all(|baseline| strictness(&baseline.inventory) != judged.config.settings)
+        let mut baselines = self
+            .earlier
+            .iter()
+            .filter(|earlier| earlier.is_baseline && earlier.commit.is_some());
+        if baselines
+            .clone()
+            .all(|baseline| strictness(&baseline.inventory) != judged.config.settings)
             && let Some(baseline) = baselines.next()
         {
             let mut settings = strictness(&baseline.inventory);
             // Manifests that moved are still read.
-            settings.manifests.extend(judged.config.settings.manifests.iter().cloned());
+            settings
+                .manifests
+                .extend(judged.config.settings.manifests.iter().cloned());
             let config = Arc::new(config::Config::new(settings)?);
             self.strict = Some(loader.reconfigured(judged, &config)?);
         }
@@ -146,7 +177,11 @@ impl Comparison {
 
     /// Whether neither the subject nor anything before it has a project or a config, as on a branch for a website.
     pub fn is_unrelated(&self) -> bool {
-        let mut inventories = self.earlier.iter().map(|earlier| &earlier.inventory).chain([&self.subject.inventory]);
+        let mut inventories = self
+            .earlier
+            .iter()
+            .map(|earlier| &earlier.inventory)
+            .chain([&self.subject.inventory]);
         inventories.all(|inventory| {
             inventory.projects.len() <= 1 && !inventory.files.iter().any(|file| file.role.contains(Role::CONFIG))
         })
@@ -184,7 +219,14 @@ impl Comparison {
     /// One graph for each distinct snapshot, the first subject's first.
     pub fn link_all<'g>(loader: &'g Loader, comparisons: impl Iterator<Item = &'g Self>) -> Vec<Graph<'g>> {
         let mut distinct: Vec<&Inventory> = Vec::new();
-        for Self { subject, earlier, strict, unstaged, .. } in comparisons {
+        for Self {
+            subject,
+            earlier,
+            strict,
+            unstaged,
+            ..
+        } in comparisons
+        {
             for inventory in [&subject.inventory]
                 .into_iter()
                 .chain(earlier.iter().map(|earlier| &earlier.inventory))
@@ -196,16 +238,13 @@ impl Comparison {
                 }
             }
         }
-        let store = &loader.store;
-        let link = |inventory| {
-            let graph = readers::link(store, inventory);
-            // Later, the rules and the digest would wait for each other to find these.
-            graph.components(Looping::Fatal);
-            graph
-        };
-        let mut graphs: Vec<Graph> = distinct.into_par_iter().map(link).collect();
-        let mut survey = Survey { repo: loader.repo, graphs: &mut graphs, cache_folder: loader.cache_folder() };
-        ENGINES.iter().for_each(|reader| reader.survey(&mut survey));
+
+        // Later, the rules and the digest would wait for each other to find these.
+        let find_loops = |graph: &Graph| _ = graph.components(Looping::Fatal);
+        let mut graphs: Vec<Graph> = assemble::link_each(&loader.store, &distinct)
+            .inspect(find_loops)
+            .collect();
+        evidence::weigh_surroundings(loader.repo, &mut graphs, loader.cache_folder());
         graphs
     }
 
@@ -219,18 +258,22 @@ impl Comparison {
         let baselines = pasts
             .iter()
             .filter(|past| past.is_baseline || self.report_commit.is_some() && past.commit == self.report_commit);
-        let wanted_before: HashSet<_> =
-            baselines.flat_map(|past| &past.graph.missing).map(|missing| missing.wants[0]).collect();
-        let is_open = |missing: &&Missing| match missing.excuse {
-            Excuse::None | Excuse::Unknown(_) => true,
-            Excuse::Unproven => self.baseline.is_some(),
+        let wanted_before: HashSet<_> = baselines
+            .flat_map(|past| &past.graph.links.missing)
+            .map(|missing| missing.wants[0])
+            .collect();
+        let is_open = |missing: &&Missing| match missing.absence {
+            Absence::Unexplained | Absence::NotInPackages | Absence::Unknown(_) => true,
+            Absence::Unproven => self.baseline.is_some(),
             _ => false,
         };
-        graph.missing.iter().filter(is_open).any(|missing| {
+        graph.links.missing.iter().filter(is_open).any(|missing| {
             missing.kind.strength <= Strength::Soft
                 && !missing.path.is_some()
                 && !wanted_before.contains(&missing.wants[0])
-                && pasts.iter().all(|past| past.graph.would_resolve(graph, missing).is_none())
+                && pasts
+                    .iter()
+                    .all(|past| past.graph.would_resolve(graph, missing).is_none())
         })
     }
 
@@ -251,12 +294,23 @@ impl Comparison {
         loader: &Loader,
         graphs: &[Graph],
         levels: &Levels,
-        then: impl FnOnce(Case, &Verdict) -> T,
+        then: impl FnOnce(Snapshots, &Verdict) -> T,
     ) -> T {
-        let (pasts, levels) = (self.pasts(graphs), self.subject.inventory.config.settings.rules.overridden_by(levels));
+        let (pasts, levels) = (
+            self.pasts(graphs),
+            self.subject.inventory.config.settings.rules.overridden_by(levels),
+        );
         let graph = graph_of(graphs, &self.subject.inventory).unwrap_or(&graphs[0]);
-        let case = Case { graph, pasts: &pasts, unstaged: None, levels: &levels };
-        then(case, &Verdict::new(case, &self.ledger, &self.earlier_ledgers, &loader.blobs))
+        let snapshots = Snapshots {
+            graph,
+            pasts: &pasts,
+            unstaged: None,
+            levels: &levels,
+        };
+        then(
+            snapshots,
+            &Verdict::new(snapshots, &self.ledger, &self.earlier_ledgers, &loader.blobs),
+        )
     }
 
     fn conclude<T>(
@@ -270,31 +324,58 @@ impl Comparison {
         let find =
             |inventory: &Option<Arc<Inventory>>| inventory.as_ref().and_then(|inventory| graph_of(graphs, inventory));
         let levels_of = |graph: &Graph| graph.inventory.config.settings.rules.overridden_by(levels);
-        let (pasts, own_levels, strict) =
-            (self.pasts(graphs), levels_of(graph), find(&self.strict).map(|graph| (graph, levels_of(graph))));
-        let case = Case { graph, pasts: &pasts, unstaged: find(&self.unstaged), levels: &own_levels };
+        let (pasts, own_levels, strict) = (
+            self.pasts(graphs),
+            levels_of(graph),
+            find(&self.strict).map(|graph| (graph, levels_of(graph))),
+        );
+        let snapshots = Snapshots {
+            graph,
+            pasts: &pasts,
+            unstaged: find(&self.unstaged),
+            levels: &own_levels,
+        };
         let blobs = &loader.blobs;
-        let verdict_of = |case| Verdict::new(case, &self.ledger, &self.earlier_ledgers, blobs);
+        let verdict_of = |snapshots| Verdict::new(snapshots, &self.ledger, &self.earlier_ledgers, blobs);
         let write_cache = loader.cache_write();
         let digests = || {
-            let is_whole =
-                graph.damaged.iter().all(|damage| damage.note == Note::Malformed || !graph.is_judged(damage.asset));
+            let is_whole = graph
+                .links
+                .damaged
+                .iter()
+                .all(|damage| damage.remark.note == Note::Malformed || !graph.is_judged(damage.asset));
             let reports = is_whole.then(|| Reports::new(graph));
-            reports.map(|reports| rayon::join(|| reports.cycle_digest(), || reports.reach_digest())).unzip()
+            reports
+                .map(|reports| rayon::join(|| reports.cycle_digest(), || reports.reach_digest()))
+                .unzip()
         };
-        let (verdict, ((cycle, reach), ())) = rayon::join(|| verdict_of(case), || rayon::join(digests, write_cache));
+        let (verdict, ((cycle, reach), ())) =
+            rayon::join(|| verdict_of(snapshots), || rayon::join(digests, write_cache));
         let hidden = strict.iter().flat_map(|(graph, levels)| {
-            let case = Case { graph, levels, ..case };
-            verdict.hides(&verdict_of(case)).into_iter().map(move |finding| (case, finding))
+            let snapshots = Snapshots {
+                graph,
+                levels,
+                ..snapshots
+            };
+            verdict
+                .hides(&verdict_of(snapshots))
+                .into_iter()
+                .map(move |finding| (snapshots, finding))
         });
         let [committed_cycle, committed_reach] = self.committed_digests.clone();
         let outcome = Outcome {
-            case,
+            snapshots,
             comparison: self,
             hidden_by_config: hidden.collect(),
             verdict,
-            cycle_digest: Digest { current: cycle, committed: committed_cycle },
-            reach_digest: Digest { current: reach, committed: committed_reach },
+            cycle_digest: Digest {
+                current: cycle,
+                committed: committed_cycle,
+            },
+            reach_digest: Digest {
+                current: reach,
+                committed: committed_reach,
+            },
         };
         then(loader, &outcome)
     }

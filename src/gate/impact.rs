@@ -1,6 +1,6 @@
 //! What a change does to the game, faults aside.
 
-use crate::graph::{Adjacency, AssetId, Graph, Reach, Strength, Traits};
+use crate::graph::{Adjacency, AssetId, Graph, Kind, Reach, Traits};
 
 pub struct Impact {
     pub reached: Vec<AssetId>,
@@ -25,23 +25,35 @@ impl Impact {
                 .collect()
         };
         let is_changed = |asset: &AssetId| {
-            baseline.counterpart(graph, *asset).is_none_or(|old| content(baseline, old) != content(graph, *asset))
+            baseline
+                .counterpart(graph, *asset)
+                .is_none_or(|old| content(baseline, old) != content(graph, *asset))
         };
-        let sure = graph.references.iter().filter(|edge| edge.kind.strength != Strength::Guess);
+        let sure = graph.references_where(Kind::is_sure);
         let referrers = Adjacency::from_pairs(graph.assets.len(), sure.map(|edge| (edge.to, edge.from)));
-        let mut roots =
-            graph.closure(listed.iter().copied().filter(is_changed), |asset| referrers.of(asset).iter().copied());
+        let mut roots = graph.closure(listed.iter().copied().filter(is_changed), |asset| {
+            referrers.of(asset).iter().copied()
+        });
         roots.retain(|asset| graph.asset(*asset).traits.contains(Traits::ROOT));
         graph.sort_by_id(&mut roots);
         let mut deleted = baseline.listed();
         deleted.retain(|old| is_reached(baseline, *old) && graph.counterpart(baseline, *old).is_none());
-        Self { reached: flipped(true), stranded: flipped(false), deleted, roots }
+        Self {
+            reached: flipped(true),
+            stranded: flipped(false),
+            deleted,
+            roots,
+        }
     }
 }
 
 /// An asset's blobs and, since a manifest's blob is shared by many, what it refers to.
 fn content(graph: &Graph, asset: AssetId) -> impl PartialEq {
-    let blobs: Vec<_> = graph.files_of(asset).map(|file| graph.store.entry(graph.file(file))).collect();
-    let declared = graph.references_from(asset).filter(|_| graph.asset(asset).traits.contains(Traits::DECLARED));
+    let blobs: Vec<_> = graph
+        .files_of(asset)
+        .map(|file| graph.store.entry(graph.file(file)))
+        .collect();
+    let is_declared = graph.asset(asset).traits.contains(Traits::DECLARED);
+    let declared = graph.references_from(asset).take_while(|_| is_declared);
     (blobs, declared.map(|edge| graph.asset(edge.to).id).collect::<Vec<_>>())
 }

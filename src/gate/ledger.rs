@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::claim::Claim;
+use super::finding_key::FindingKey;
 use super::reports::CycleReport;
-use crate::config::Rule;
+use crate::rules::Rule;
 use crate::snapshot::{Blobs, ObjectId};
 use crate::store::{Inventory, Store};
 use crate::text;
@@ -34,23 +34,27 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(claim: Claim) -> Self {
+    pub(super) fn new(key: FindingKey) -> Self {
         // Where the target's name is its identity, once is enough.
-        let to_id = if claim.to_identity == claim.to { String::new() } else { claim.to_identity.into() };
+        let to_id = if key.to_identity == key.to {
+            String::new()
+        } else {
+            key.to_identity.into()
+        };
         Self {
-            rule: claim.family,
-            from: claim.from.into(),
-            to: claim.to.into(),
-            kind: claim.kind.into(),
-            from_id: claim.from_identity.into(),
+            rule: key.family,
+            from: key.from.into(),
+            to: key.to.into(),
+            kind: key.kind.into(),
+            from_id: key.from_identity.into(),
             to_id,
             again: None,
             reason: String::new(),
         }
     }
 
-    pub(super) fn claim(&self) -> Claim<'_> {
-        Claim {
+    pub(super) fn key(&self) -> FindingKey<'_> {
+        FindingKey {
             family: self.rule.family(),
             from: self.from.as_str().into(),
             from_identity: self.from_id.as_str().into(),
@@ -62,7 +66,14 @@ impl Entry {
 
     fn between(rule: Rule, from: &str, to: &str) -> Self {
         let [from_identity, to_identity, kind] = Default::default();
-        Self::new(Claim { family: rule, from: from.into(), to: to.into(), from_identity, to_identity, kind })
+        Self::new(FindingKey {
+            family: rule,
+            from: from.into(),
+            to: to.into(),
+            from_identity,
+            to_identity,
+            kind,
+        })
     }
 }
 
@@ -89,7 +100,9 @@ impl Ledger {
     /// The blob that a snapshot's ledger would be read from.
     pub fn source(store: &Store, inventory: &Inventory) -> Option<ObjectId> {
         let out = &inventory.config.settings.out;
-        let file = [&out.accepted, &out.cycle].iter().find_map(|path| store.file_at(&inventory.files, path.as_bytes()));
+        let file = [&out.accepted, &out.cycle]
+            .iter()
+            .find_map(|path| store.file_at(&inventory.files, path.as_bytes()));
         file.map(|file| store.entry(file).id)
     }
 
@@ -100,11 +113,22 @@ impl Ledger {
         if store.file_at(&inventory.files, path.as_bytes()).is_some() {
             let entries =
                 Self::parse(&blobs.require(id, path.as_bytes())?).with_context(|| format!("{path} is invalid"))?;
-            return Ok(Self { entries, source, stand_in: None });
+            return Ok(Self {
+                entries,
+                source,
+                stand_in: None,
+            });
         }
-        let report = blobs.require(id, b"").ok().and_then(|bytes| CycleReport::parse_consistent(&bytes));
+        let report = blobs
+            .require(id, b"")
+            .ok()
+            .and_then(|bytes| CycleReport::parse_consistent(&bytes));
         Ok(report
-            .map(|report| Self { entries: listed_in(&report), source, stand_in: Some(report.digest) })
+            .map(|report| Self {
+                entries: listed_in(&report),
+                source,
+                stand_in: Some(report.digest),
+            })
             .unwrap_or_default())
     }
 
@@ -126,15 +150,25 @@ impl Ledger {
     pub fn render(mut entries: Vec<Entry>) -> Result<String> {
         entries.sort();
         entries.dedup();
-        let lines: Result<Vec<String>> =
-            entries.iter().map(|entry| Ok(format!("\n    {}", serde_json::to_string(entry)?))).collect();
-        Ok(format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines?.join(",")))
+        let lines: Result<Vec<String>> = entries
+            .iter()
+            .map(|entry| Ok(format!("\n    {}", serde_json::to_string(entry)?)))
+            .collect();
+        Ok(format!(
+            "{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
+            lines?.join(",")
+        ))
     }
 }
 
 fn listed_in(report: &CycleReport) -> Vec<Entry> {
-    let dangling = report.dangling.iter().filter_map(|line| line.strip_prefix("DANGLING:")?.split_once("->"));
-    let mut entries: Vec<Entry> = dangling.map(|(from, to)| Entry::between(Rule::Dangling, from, to)).collect();
+    let dangling = report
+        .dangling
+        .iter()
+        .filter_map(|line| line.strip_prefix("DANGLING:")?.split_once("->"));
+    let mut entries: Vec<Entry> = dangling
+        .map(|(from, to)| Entry::between(Rule::Dangling, from, to))
+        .collect();
     for cycle in report.cycles.iter().filter_map(|line| line.strip_prefix("CYCLE:")) {
         let steps = cycle.split("->").zip(cycle.split("->").cycle().skip(1));
         entries.extend(steps.map(|(from, to)| Entry::between(Rule::Cycle, from, to)));

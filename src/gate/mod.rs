@@ -1,7 +1,8 @@
 //! Marks each finding new, inherited or accepted, and compares digests.
 
-mod claim;
+mod committed_digest;
 mod comparison;
+mod finding_key;
 mod impact;
 mod ledger;
 mod moves;
@@ -10,15 +11,15 @@ pub mod reports;
 mod subject;
 mod verdict;
 
-pub use claim::fingerprint;
 pub use comparison::Comparison;
+pub use finding_key::fingerprint;
 pub use impact::Impact;
 pub use ledger::Ledger;
 pub use subject::{Subject, Target};
 pub use verdict::Verdict;
 
-use crate::config::{Level, Rule};
-use crate::rules::{Case, Finding};
+use crate::config::Level;
+use crate::rules::{Finding, Rule, Snapshots};
 
 pub struct Digest {
     /// `None` while content is unread.
@@ -34,11 +35,11 @@ impl Digest {
 
 /// Everything that an output format may show.
 pub struct Outcome<'g> {
-    pub case: Case<'g>,
+    pub snapshots: Snapshots<'g>,
     pub comparison: &'g Comparison,
     pub verdict: Verdict<'g>,
     /// The errors that the baseline's config would have reported.
-    pub hidden_by_config: Vec<(Case<'g>, Finding<'g>)>,
+    pub hidden_by_config: Vec<(Snapshots<'g>, Finding<'g>)>,
     pub cycle_digest: Digest,
     pub reach_digest: Digest,
 }

@@ -2,20 +2,23 @@
 
 use foldhash::HashMap;
 
-use crate::graph::{AssetId, Graph, Strength, Traits};
-use crate::rules::{Case, Finding};
+use crate::graph::{AssetId, Graph, Kind, Traits};
+use crate::rules::{Finding, Snapshots};
 use crate::store::{Name, hash_of};
 
 /// The new id for each old one. Only assets with findings can matter.
-pub fn renamed_ids(case: Case, findings: &[Finding]) -> HashMap<Name, Name> {
-    let (graph, mut renamed) = (case.graph, HashMap::default());
+pub fn renamed_ids(snapshots: Snapshots, findings: &[Finding]) -> HashMap<Name, Name> {
+    let (graph, mut renamed) = (snapshots.graph, HashMap::default());
     let is_only_in = |one: &Graph, other: &Graph, asset: AssetId| {
         one.asset(asset).traits.contains(Traits::DECLARED) && other.definitions.with_id(one.asset(asset).id).is_none()
     };
-    for past in case.pasts.iter().map(|past| past.graph) {
+    for past in snapshots.pasts.iter().map(|past| past.graph) {
         let ends = findings.iter().flat_map(|finding| [finding.from.id, finding.to.id]);
-        let arrivals =
-            outlines(graph, ends.filter_map(|id| graph.with_id(id)).filter(|new| is_only_in(graph, past, *new)));
+        let arrivals = outlines(
+            graph,
+            ends.filter_map(|id| graph.with_id(id))
+                .filter(|new| is_only_in(graph, past, *new)),
+        );
         if arrivals.is_empty() {
             continue;
         }
@@ -42,10 +45,17 @@ fn outlines(graph: &Graph, assets: impl Iterator<Item = AssetId>) -> Vec<(AssetI
     if sums.is_empty() {
         return Vec::new();
     }
-    let found = graph.references.iter().map(|edge| (edge.from, edge.kind, graph.asset(edge.to).id));
-    let missing = graph.missing.iter().map(|edge| (edge.from, edge.kind, edge.written));
-    for (from, kind, to) in found.chain(missing).filter(|(_, kind, _)| kind.strength != Strength::Guess) {
-        sums.entry(from).and_modify(|sum| *sum = sum.wrapping_add(hash_of((kind.name, graph.text(to)))));
+    let found = graph
+        .references_where(Kind::is_sure)
+        .map(|edge| (edge.from, edge.kind, graph.asset(edge.to).id));
+    let missing = graph
+        .links
+        .missing
+        .iter()
+        .map(|edge| (edge.from, edge.kind, edge.written));
+    for (from, kind, to) in found.chain(missing).filter(|(_, kind, _)| kind.is_sure()) {
+        sums.entry(from)
+            .and_modify(|sum| *sum = sum.wrapping_add(hash_of((kind.name, graph.text(to)))));
     }
     let mut outlines = Vec::from_iter(sums);
     outlines.sort_unstable();

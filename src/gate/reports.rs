@@ -6,24 +6,11 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::graph::{Adjacency, AssetId, Excuse, Graph, Looping, Missing, NONE, Reach, Reference, Strength, Traits};
-use crate::readers::Format;
+use crate::graph::{Absence, Adjacency, AssetId, Graph, Looping, Missing, NONE, Reach, Reference, Strength, Traits};
 use crate::text;
 
 /// The list of cycles can grow with the square of a tangle's size.
 const MOST_CYCLE_BYTES: usize = 8 << 20;
-
-/// Takes a committed report's digest, so that a warm run need not inflate the report.
-pub static COMMITTED_DIGEST: Format = Format::new("report", |bytes, out| {
-    #[derive(Deserialize)]
-    struct Report {
-        digest: String,
-    }
-    if let Ok(Report { digest }) = serde_json::from_slice(bytes) {
-        out.facts.push(0_u32, 0, digest.as_bytes(), b"");
-    }
-    Ok(())
-});
 
 fn digest<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
     let mut hash = Sha256::new();
@@ -87,13 +74,16 @@ pub struct Reports<'g> {
 pub fn is_listed_dangling(graph: &Graph, missing: &Missing) -> bool {
     missing.kind.is_reported
         && missing.kind.strength <= Strength::Soft
-        && !matches!(missing.excuse, Excuse::Unproven | Excuse::Recorded)
+        && !matches!(missing.absence, Absence::Unproven | Absence::Recorded)
         && graph.is_judged(missing.from)
 }
 
 impl<'g> Reports<'g> {
     pub fn new(graph: &'g Graph<'g>) -> Self {
-        Self { graph, listed: graph.listed() }
+        Self {
+            graph,
+            listed: graph.listed(),
+        }
     }
 
     pub fn cycle_digest(&self) -> String {
@@ -107,7 +97,10 @@ impl<'g> Reports<'g> {
     /// The listed assets that the report calls reachable, or unreachable.
     pub fn by_reach(&self, is_reachable: bool) -> impl Iterator<Item = AssetId> {
         let reach = self.graph.reported_reach();
-        self.listed.iter().copied().filter(move |asset| (reach[*asset as usize] != Reach::Unreachable) == is_reachable)
+        self.listed
+            .iter()
+            .copied()
+            .filter(move |asset| (reach[*asset as usize] != Reach::Unreachable) == is_reachable)
     }
 
     pub fn cycle_report(&self) -> CycleReport {
@@ -115,9 +108,8 @@ impl<'g> Reports<'g> {
         let is_listed = |asset| self.graph.asset(asset).is_listed();
         let edges = self
             .graph
-            .references
-            .iter()
-            .filter(|edge| edge.kind.is_reported && is_listed(edge.from) && is_listed(edge.to));
+            .references_where(|kind| kind.is_reported)
+            .filter(|edge| is_listed(edge.from) && is_listed(edge.to));
         let edges: HashSet<_> = edges.map(|edge| (edge.from, edge.to, edge.kind.name)).collect();
         let findings = [cycles.as_slice(), &dangling].concat();
         CycleReport {
@@ -135,13 +127,19 @@ impl<'g> Reports<'g> {
 
     /// `cleaned` is the same snapshot, linked again without its unreachable assets.
     pub fn reach_report(&self, cleaned: &Reports) -> ReachReport {
-        let [reachable, unreachable]: [Vec<String>; 2] =
-            [true, false].map(|side| self.by_reach(side).map(|asset| self.graph.id(asset).to_string()).collect());
-        let roots = self.listed.iter().filter(|asset| self.graph.asset(**asset).traits.contains(Traits::ROOT));
+        let [reachable, unreachable]: [Vec<String>; 2] = [true, false].map(|side| {
+            self.by_reach(side)
+                .map(|asset| self.graph.id(asset).to_string())
+                .collect()
+        });
+        let roots = self
+            .listed
+            .iter()
+            .filter(|asset| self.graph.asset(**asset).traits.contains(Traits::ROOT));
         let digest = digest(&reachable);
         ReachReport {
             node_count: self.node_count(),
-            root_count: roots.count() + self.graph.repeated_roots,
+            root_count: roots.count() + self.graph.links.repeated_roots,
             reachable_count: reachable.len(),
             reachable,
             unreachable_count: unreachable.len(),
@@ -153,18 +151,36 @@ impl<'g> Reports<'g> {
 
     /// An id that is declared twice counts twice.
     fn node_count(&self) -> usize {
-        self.listed.len() + self.graph.clashes.iter().filter(|clash| clash.first == clash.second).count()
+        self.listed.len()
+            + self
+                .graph
+                .links
+                .clashes
+                .iter()
+                .filter(|clash| clash.first == clash.second)
+                .count()
     }
 
     /// One line for each distinct referrer, target and kind.
     fn dangling(&self) -> Vec<String> {
         let graph = self.graph;
         let line = |missing: &Missing| {
-            let line = [b"DANGLING:", &**graph.id(missing.from), b"->", graph.text(missing.written)].concat();
+            let line = [
+                b"DANGLING:",
+                &**graph.id(missing.from),
+                b"->",
+                graph.text(missing.written),
+            ]
+            .concat();
             (bstr::ByteVec::into_string_lossy(line), missing.kind.name)
         };
-        let mut lines: Vec<_> =
-            graph.missing.iter().filter(|missing| is_listed_dangling(graph, missing)).map(line).collect();
+        let mut lines: Vec<_> = graph
+            .links
+            .missing
+            .iter()
+            .filter(|missing| is_listed_dangling(graph, missing))
+            .map(line)
+            .collect();
         lines.sort();
         lines.dedup();
         lines.into_iter().map(|(line, _)| line).collect()
@@ -173,8 +189,13 @@ impl<'g> Reports<'g> {
     /// The cycles, sorted, and whether the list was cut down to one for each component.
     fn cycles(&self) -> (Vec<String>, bool) {
         let graph = self.graph;
-        let fatal =
-            || graph.references.iter().filter(|edge| edge.kind.looping == Looping::Fatal && graph.is_judged(edge.from));
+        let fatal = || {
+            graph
+                .links
+                .references
+                .iter()
+                .filter(|edge| edge.kind.looping == Looping::Fatal && graph.is_judged(edge.from))
+        };
         let is_on_loop = |edge: &&Reference| graph.components(Looping::Fatal).is_on_loop(edge);
         if !graph.components(Looping::Fatal).has_loop || !fatal().any(|edge| is_on_loop(&edge)) {
             return (Vec::new(), false);
@@ -184,7 +205,10 @@ impl<'g> Reports<'g> {
             ranks[*asset as usize] = rank;
         }
         let ends = |edge: &Reference| (ranks[edge.from as usize], ranks[edge.to as usize]);
-        let mut edges: Vec<(u32, u32)> = fatal().map(ends).filter(|(from, to)| *from != NONE && *to != NONE).collect();
+        let mut edges: Vec<(u32, u32)> = fatal()
+            .map(ends)
+            .filter(|(from, to)| *from != NONE && *to != NONE)
+            .collect();
         edges.sort_unstable();
         edges.dedup();
         let searched = self.three_colour_search(&Adjacency::from_pairs(self.listed.len(), edges.iter().copied()));
@@ -194,8 +218,13 @@ impl<'g> Reports<'g> {
             let mut firsts: Vec<&Reference> = fatal().filter(is_on_loop).collect();
             firsts.sort_by_key(|edge| (components.of(edge.from), ends(edge)));
             firsts.dedup_by_key(|edge| components.of(edge.from));
-            let members =
-                |first| components.shortest_loop(graph, first).iter().map(|step| graph.id(step.from)).collect();
+            let members = |first| {
+                components
+                    .shortest_loop(graph, first)
+                    .iter()
+                    .map(|step| graph.id(step.from))
+                    .collect()
+            };
             firsts.into_iter().map(|first| spell(members(first))).collect()
         });
         cycles.sort();
@@ -221,7 +250,9 @@ impl<'g> Reports<'g> {
                 None => starts.next(),
             };
             let Some(node) = next else {
-                let Some((finished, _)) = path.pop() else { return Some(cycles) };
+                let Some((finished, _)) = path.pop() else {
+                    return Some(cycles);
+                };
                 colours[finished as usize] = Colour::Black;
                 continue;
             };
@@ -232,7 +263,10 @@ impl<'g> Reports<'g> {
                 }
                 Colour::Grey { depth } => {
                     let cycle = spell(
-                        path[depth..].iter().map(|(rank, _)| self.graph.id(self.listed[*rank as usize])).collect(),
+                        path[depth..]
+                            .iter()
+                            .map(|(rank, _)| self.graph.id(self.listed[*rank as usize]))
+                            .collect(),
                     );
                     bytes += cycle.len();
                     cycles.push(cycle);
@@ -248,7 +282,9 @@ impl<'g> Reports<'g> {
 
 /// A cycle is written from its least id, so that it has one spelling.
 fn spell(mut members: Vec<&BStr>) -> String {
-    let least = (0..members.len()).min_by_key(|position| members[*position]).unwrap_or(0);
+    let least = (0..members.len())
+        .min_by_key(|position| members[*position])
+        .unwrap_or(0);
     members.rotate_left(least);
     format!("CYCLE:{}", bstr::join("->", members).as_bstr())
 }

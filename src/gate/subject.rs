@@ -9,9 +9,10 @@ use bstr::BString;
 use crate::config;
 use crate::graph::Graph;
 use crate::load::Loader;
-use crate::readers::{self, ENGINES};
+use crate::readers::ENGINES;
+use crate::rules::Rule;
 use crate::snapshot::{Commit, Repo};
-use crate::store::Inventory;
+use crate::store::{Inventory, Role, Store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target<'t> {
@@ -43,15 +44,27 @@ impl Subject {
             let tip = repo.head()?;
             let index = loader.start_at_index(tip)?;
             let is_worktree = target == Target::Worktree;
-            let inventory =
-                if is_worktree { loader.patch(&index.inventory, repo.worktree_changes()?)? } else { index.inventory };
-            Self { inventory, tip, is_commit: false, is_worktree, conflicts: index.conflicts }
+            let inventory = if is_worktree {
+                loader.patch(&index.inventory, repo.worktree_changes()?)?
+            } else {
+                index.inventory
+            };
+            Self {
+                inventory,
+                tip,
+                is_commit: false,
+                is_worktree,
+                conflicts: index.conflicts,
+            }
         };
         subject.inventory = loader.find_config(subject.inventory, config)?;
         let is_ours =
             |path: &&BString| target == Target::IndexForUpdate && subject.inventory.config.settings.out.contains(path);
-        let conflicts: Vec<&BString> =
-            subject.conflicts.iter().filter(|path| !is_ours(path) && !subject.is_worktree).collect();
+        let conflicts: Vec<&BString> = subject
+            .conflicts
+            .iter()
+            .filter(|path| !is_ours(path) && !subject.is_worktree)
+            .collect();
         if let Some(first) = conflicts.first() {
             let out = &subject.inventory.config.settings.out;
             let advice = match conflicts.iter().all(|path| out.contains(path)) {
@@ -66,21 +79,29 @@ impl Subject {
         if let Some(error) = &subject.inventory.config_error {
             bail!("{error}");
         }
+        require_known_rules(&loader.store, &subject.inventory)?;
         Ok(subject)
     }
 
     pub fn of_commit(loader: &mut Loader, commit: Commit) -> Result<Self> {
         let inventory = loader.commit(Some(commit))?;
-        Ok(Self { inventory, tip: Some(commit), is_commit: true, is_worktree: false, conflicts: Vec::new() })
+        Ok(Self {
+            inventory,
+            tip: Some(commit),
+            is_commit: true,
+            is_worktree: false,
+            conflicts: Vec::new(),
+        })
     }
 
     /// Finding nothing to check is never a pass.
     pub fn is_judgeable(&self, graph: &Graph) -> bool {
-        graph.obstacles.is_empty() && (readers::has_project(graph) || !graph.damaged.is_empty())
+        let has_project = graph.inventory.projects.len() > 1 || !graph.assets.is_empty();
+        graph.links.obstacles.is_empty() && (has_project || !graph.links.damaged.is_empty())
     }
 
     pub fn require_judgeable(&self, graph: &Graph, repo: &Repo) -> Result<()> {
-        if let Some(obstacle) = graph.obstacles.first() {
+        if let Some(obstacle) = graph.links.obstacles.first() {
             bail!("{obstacle}");
         }
         if self.is_judgeable(graph) {
@@ -94,7 +115,11 @@ impl Subject {
             true => format!("{config} is on disk but not staged: run `git add {config}`."),
             false => format!("Stage your project with `git add`, or declare assets in {config} and stage that."),
         };
-        bail!("no project found in {}: no {}, and no assets in a config.\n{advice}", self.name(), files.join(", no "))
+        bail!(
+            "no project found in {}: no {}, and no assets in a config.\n{advice}",
+            self.name(),
+            files.join(", no ")
+        )
     }
 
     pub fn name(&self) -> String {
@@ -104,4 +129,16 @@ impl Subject {
             _ => "the index".into(),
         }
     }
+}
+
+/// The config is read before the rules are known, and holds their ids as text.
+fn require_known_rules(store: &Store, inventory: &Inventory) -> Result<()> {
+    for id in inventory.config.settings.rules.0.keys() {
+        if let Err(error) = Rule::try_from(id.clone()) {
+            let config = inventory.files.iter().find(|file| file.role.contains(Role::CONFIG));
+            let path = config.map_or(config::DEFAULT_PATH.into(), |file| store.names.text(file.path));
+            bail!("the config {path} is invalid: in `rules`: {error}");
+        }
+    }
+    Ok(())
 }

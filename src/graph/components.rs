@@ -31,9 +31,11 @@ impl Components {
                     open.push(asset);
                     path.push((asset, visits, graph.outgoing.of(asset)));
                 }
-                let Some((asset, visit, remaining)) = path.last_mut() else { break };
+                let Some((asset, visit, remaining)) = path.last_mut() else {
+                    break;
+                };
                 if let Some(&position) = remaining.first() {
-                    let Reference { to: target, kind, .. } = graph.references[position as usize];
+                    let Reference { to: target, kind, .. } = graph.links.references[position as usize];
                     let counts = kind.looping >= least;
                     if counts && low[target as usize] == 0 {
                         // The edge stays, to be weighed when the search comes back.
@@ -74,7 +76,10 @@ impl Components {
         let mut entered_by: HashMap<AssetId, &Reference> = [(first.to, first)].into_iter().collect();
         let mut queue = VecDeque::from([first.to]);
         while let Some(asset) = queue.pop_front().filter(|_| !entered_by.contains_key(&first.from)) {
-            for reference in graph.references_from(asset).filter(|reference| self.is_on_loop(reference)) {
+            for reference in graph
+                .single_references_from(asset)
+                .filter(|reference| self.is_on_loop(reference))
+            {
                 entered_by.entry(reference.to).or_insert_with(|| {
                     queue.push_back(reference.to);
                     reference

@@ -1,5 +1,7 @@
 //! What the roots reach, and by which chain.
 
+use foldhash::HashSet;
+
 use super::{AssetId, Damage, Graph, NONE, Reference, Strength, Traits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +14,9 @@ pub enum Reach {
     Sure,
 }
 
+/// A position among the single references or, past their number, among those to groups. `NONE` for a root.
+pub(super) type Step = u32;
+
 impl Graph<'_> {
     pub(super) fn find_reach(&mut self) {
         (self.reach, self.reached_by) = self.spread(|_| true);
@@ -19,52 +24,73 @@ impl Graph<'_> {
 
     /// Reach over the references that the reports count.
     pub fn reported_reach(&self) -> std::borrow::Cow<'_, [Reach]> {
-        if self.references.iter().all(|reference| reference.kind.is_reported) {
+        let to_groups = self.links.group_references.iter().map(|reference| &reference.each);
+        if self
+            .links
+            .references
+            .iter()
+            .chain(to_groups)
+            .all(|reference| reference.kind.is_reported)
+        {
             return self.reach.as_slice().into();
         }
         self.spread(|reference| reference.kind.is_reported).0.into()
     }
 
-    /// Breadth first, so that every chain is a shortest one.
-    fn spread(&self, counts: impl Fn(&Reference) -> bool) -> (Vec<Reach>, Vec<u32>) {
-        let mut reach = vec![Reach::Unreachable; self.assets.len()];
-        let mut reached_by = vec![NONE; self.assets.len()];
-        let mut queue: Vec<AssetId> = Vec::with_capacity(self.assets.len());
-        let mut guesses: Vec<u32> = Vec::new();
-        for level in [Reach::Sure, Reach::Possible, Reach::Kept] {
-            let with = |wanted| self.asset_ids().filter(move |asset| self.asset(*asset).traits.contains(wanted));
-            let seeds: Vec<(AssetId, u32)> = match level {
-                Reach::Sure => with(Traits::ROOT).map(|root| (root, NONE)).collect(),
-                Reach::Possible => guesses.iter().map(|guess| (self.references[*guess as usize].to, *guess)).collect(),
-                _ => with(Traits::KEPT).map(|kept| (kept, NONE)).collect(),
-            };
-            let mut enter = |queue: &mut Vec<AssetId>, asset: AssetId, by: u32| {
-                if reach[asset as usize] == Reach::Unreachable {
-                    (reach[asset as usize], reached_by[asset as usize]) = (level, by);
-                    queue.push(asset);
-                }
-            };
-            queue.clear();
-            for (asset, by) in seeds {
-                enter(&mut queue, asset, by);
-            }
-            let mut next = 0;
-            while let Some(&asset) = queue.get(next) {
-                next += 1;
-                for &position in self.outgoing.of(asset) {
-                    let reference = &self.references[position as usize];
-                    if !counts(reference) {
-                        continue;
-                    }
-                    if level == Reach::Sure && reference.kind.strength == Strength::Guess {
-                        guesses.push(position);
-                    } else {
-                        enter(&mut queue, reference.to, position);
-                    }
-                }
+    /// A step's reference, and the assets that it leads to.
+    #[inline]
+    fn step(&self, step: Step) -> (&Reference, &[AssetId]) {
+        match self.links.references.get(step as usize) {
+            Some(single) => (single, std::slice::from_ref(&single.to)),
+            None => {
+                let reference = &self.links.group_references[step as usize - self.links.references.len()];
+                (&reference.each, &reference.group)
             }
         }
-        (reach, reached_by)
+    }
+
+    /// Breadth first, so that every chain is a shortest one.
+    fn spread(&self, counts: impl Fn(&Reference) -> bool) -> (Vec<Reach>, Vec<Step>) {
+        let mut spreading = Spreading {
+            reach: vec![Reach::Unreachable; self.assets.len()],
+            reached_by: vec![NONE; self.assets.len()],
+            queue: Vec::with_capacity(self.assets.len()),
+            entered_groups: HashSet::default(),
+        };
+        let with = |wanted| self.asset_ids().filter(move |asset| self.has_traits(*asset, wanted));
+        let (mut guesses, mut next) = (Vec::new(), 0);
+
+        for level in [Reach::Sure, Reach::Possible, Reach::Kept] {
+            match level {
+                Reach::Sure => with(Traits::ROOT).for_each(|root| spreading.enter(&[root], NONE, level)),
+                Reach::Possible => guesses
+                    .iter()
+                    .for_each(|guess| spreading.enter(self.step(*guess).1, *guess, level)),
+                _ => with(Traits::KEPT).for_each(|kept| spreading.enter(&[kept], NONE, level)),
+            }
+
+            while let Some(&asset) = spreading.queue.get(next) {
+                next += 1;
+                let to_groups = self
+                    .outgoing_to_groups
+                    .of(asset)
+                    .iter()
+                    .map(|position| position + self.links.references.len() as Step);
+                self.outgoing
+                    .of(asset)
+                    .iter()
+                    .copied()
+                    .chain(to_groups)
+                    .for_each(|step| match self.step(step) {
+                        (reference, _) if !counts(reference) => {}
+                        (reference, _) if level == Reach::Sure && reference.kind.strength == Strength::Guess => {
+                            guesses.push(step)
+                        }
+                        (_, targets) => spreading.enter(targets, step, level),
+                    });
+            }
+        }
+        (spreading.reach, spreading.reached_by)
     }
 
     pub fn reach(&self, asset: AssetId) -> Reach {
@@ -73,13 +99,19 @@ impl Graph<'_> {
 
     /// The assets that can be deleted, as far as the graph tells.
     pub fn unreachable(&self) -> impl Iterator<Item = AssetId> {
-        self.asset_ids().filter(|asset| self.reach(*asset) == Reach::Unreachable && self.asset(*asset).is_listed())
+        self.asset_ids()
+            .filter(|asset| self.reach(*asset) == Reach::Unreachable && self.asset(*asset).is_listed())
     }
 
     /// The damaged files that are in use, and so may need an asset that looks unreachable.
     pub fn reach_doubts(&self) -> Vec<&Damage> {
         let is_used = |asset| asset == NONE || self.reach(asset) != Reach::Unreachable && self.is_judged(asset);
-        self.damaged.iter().chain(&self.absent_excluded).filter(|damage| is_used(damage.asset)).collect()
+        self.links
+            .damaged
+            .iter()
+            .chain(&self.links.absent_excluded)
+            .filter(|damage| is_used(damage.asset))
+            .collect()
     }
 
     /// Whether the faults of an asset count. `NONE` stands for a file that is no asset.
@@ -88,14 +120,20 @@ impl Graph<'_> {
     }
 
     /// The references by which `asset` is reached, from the last back to the first.
-    pub fn steps_back(&self, asset: AssetId) -> impl Iterator<Item = &Reference> {
-        let step = |asset: AssetId| self.references.get(self.reached_by[asset as usize] as usize);
+    pub fn steps_back(&self, asset: AssetId) -> impl Iterator<Item = Reference> {
+        let step = |to: AssetId| {
+            let step = Some(self.reached_by[to as usize]).filter(|step| *step != NONE)?;
+            Some(Reference {
+                to,
+                ..*self.step(step).0
+            })
+        };
         std::iter::successors(step(asset), move |reference| step(reference.from))
     }
 
     /// A shortest chain from a root, or from a kept asset.
-    pub fn chain(&self, asset: AssetId) -> Vec<&Reference> {
-        let mut chain: Vec<&Reference> = self.steps_back(asset).collect();
+    pub fn chain(&self, asset: AssetId) -> Vec<Reference> {
+        let mut chain: Vec<Reference> = self.steps_back(asset).collect();
         chain.reverse();
         chain
     }
@@ -115,5 +153,28 @@ impl Graph<'_> {
             position += 1;
         }
         found
+    }
+}
+
+struct Spreading {
+    reach: Vec<Reach>,
+    reached_by: Vec<Step>,
+    queue: Vec<AssetId>,
+    entered_groups: HashSet<*const AssetId>,
+}
+
+impl Spreading {
+    #[inline]
+    fn enter(&mut self, assets: &[AssetId], by: Step, level: Reach) {
+        // A group is gone through once, however many name it.
+        if assets.len() > 1 && !self.entered_groups.insert(assets.as_ptr()) {
+            return;
+        }
+        for &asset in assets {
+            if self.reach[asset as usize] == Reach::Unreachable {
+                (self.reach[asset as usize], self.reached_by[asset as usize]) = (level, by);
+                self.queue.push(asset);
+            }
+        }
     }
 }

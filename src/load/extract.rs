@@ -1,6 +1,8 @@
 //! Runs extraction on every core, for the blobs that the store has not seen.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -11,7 +13,7 @@ use crate::config::Fields;
 use crate::progress::Progress;
 use crate::readers::{Extraction, Format, manifest};
 use crate::snapshot::{Blobs, Content, FILE_LIMIT, LfsPolicy, ObjectId};
-use crate::store::{Fact, Facts, File, Inventory, Note, Role, hash_of};
+use crate::store::{Facts, File, Inventory, Note, Role, hash_of};
 
 /// A position in an inventory's files, and how to read the file there.
 pub(super) type Job = (usize, &'static Format);
@@ -19,34 +21,46 @@ pub(super) type Job = (usize, &'static Format);
 /// Facts wait in memory for their batch only.
 const BATCH: usize = 4096;
 
+static THIS_RUN: LazyLock<(u32, SystemTime)> = LazyLock::new(|| (std::process::id(), SystemTime::now()));
+
 impl Loader<'_> {
     pub(super) fn extract(&mut self, inventory: &mut Inventory, jobs: Vec<Job>) -> Result<()> {
         let Inventory { files, config, .. } = inventory;
         self.extract_files(files, &config.settings.fields, &jobs)?;
         let is_absent = |job: &Job| {
-            self.store.notes(files[job.0].record).any(|(note, _)| matches!(note, Note::Absent | Note::OptionalAbsent))
+            self.store
+                .notes(files[job.0].record)
+                .any(|remark| matches!(remark.note, Note::Absent | Note::OptionalAbsent))
         };
-        let absent: Vec<Job> =
-            jobs.into_iter().filter(|job| files[job.0].role.contains(Role::NOTED) && is_absent(job)).collect();
-        let ids: Vec<ObjectId> = absent.iter().map(|job| self.store.object(files[job.0].object)).collect();
+        let absent: Vec<Job> = jobs
+            .into_iter()
+            .filter(|job| files[job.0].role.contains(Role::NOTED) && is_absent(job))
+            .collect();
+        let ids: Vec<ObjectId> = absent
+            .iter()
+            .map(|job| self.store.object(files[job.0].object))
+            .collect();
         if !ids.is_empty() && self.repo.fetch_blobs(&ids) {
             self.extract_files(files, &config.settings.fields, &absent)?;
         }
         Ok(())
     }
 
-    /// The facts of a file that is read outside any project, such as a report.
-    pub fn facts_of(&mut self, file: File, format: &'static Format) -> Result<&[Fact]> {
-        let mut alone = Inventory { files: vec![file], ..Inventory::default() };
+    /// The record of a file that is read outside any project, such as a report.
+    pub fn record_of(&mut self, file: File, format: &'static Format) -> Result<u32> {
+        let mut alone = Inventory {
+            files: vec![file],
+            ..Inventory::default()
+        };
         self.extract(&mut alone, vec![(0, format)])?;
-        Ok(self.store.facts(alone.files[0].record))
+        Ok(alone.files[0].record)
     }
 
     pub(super) fn may_have_arrived(&self, record: u32) -> bool {
-        self.store.notes(record).any(|(note, fact)| match note {
-            Note::NotInLfsStore | Note::OptionalContent => {
-                self.blobs.has_lfs_object(&self.store.names.text(fact.name).to_str_lossy())
-            }
+        self.store.notes(record).any(|remark| match remark.note {
+            Note::NotInLfsStore | Note::OptionalContent => self
+                .blobs
+                .has_lfs_object(&self.store.names.text(remark.text).to_str_lossy()),
             Note::Absent | Note::OptionalAbsent => {
                 self.repo.can_fetch_blobs() || self.blobs.has(self.store.source(record))
             }
@@ -56,14 +70,17 @@ impl Loader<'_> {
 
     fn extract_files(&mut self, files: &mut [File], fields: &Fields, jobs: &[Job]) -> Result<()> {
         let fields_hash = hash_of(fields);
-        let reading =
-            |format: &Format| hash_of((format.name, std::ptr::eq(format, &manifest::MANIFEST).then_some(fields_hash)));
+        let reading = |blobs: &Blobs, id, format: &Format| {
+            let settings = std::ptr::eq(format, &manifest::MANIFEST).then_some(fields_hash);
+            // A working file may be saved between getting its id and being read, so no later run may trust these facts.
+            hash_of((format.name, settings, blobs.is_on_disk(id).then(|| *THIS_RUN)))
+        };
         let progress = Progress::new("Reading assets", jobs.len());
         for batch in jobs.chunks(BATCH) {
             let mut unseen = Vec::new();
             for &(position, format) in batch {
                 let id = self.store.object(files[position].object);
-                match self.store.find_record(id, reading(format)) {
+                match self.store.find_record(id, reading(&self.blobs, id, format)) {
                     Some(record) if !self.may_have_arrived(record) => files[position].record = record,
                     known => {
                         known.inspect(|record| self.store.outdate(*record));
@@ -85,43 +102,66 @@ impl Loader<'_> {
             for ((position, format, id), facts) in unseen.into_iter().zip(results) {
                 let (facts, file) = (facts?, &mut files[position]);
                 // Equal files in one batch share a record.
-                let shared = self.store.find_record(id, reading(format));
-                file.record =
-                    shared.unwrap_or_else(|| self.store.add_record(file.object, reading(format), facts.iter()));
+                let shared = self.store.find_record(id, reading(&self.blobs, id, format));
+                file.record = shared.unwrap_or_else(|| {
+                    self.store
+                        .add_record(file.object, reading(&self.blobs, id, format), &facts)
+                });
             }
         }
         for &(position, _) in jobs {
             let file = &mut files[position];
-            file.role.set(Role::NOTED, self.store.notes(file.record).next().is_some());
+            let is_noted = |record| self.store.notes(record).next().is_some();
+            file.role
+                .set(Role::NOTED, is_noted(file.record) || is_noted(file.marker_record));
         }
         Ok(())
     }
 }
 
 fn read(blobs: &Blobs, id: ObjectId, format: &Format, fields: &Fields, bytes_read: &AtomicU64) -> Result<Facts> {
-    let mut out = Extraction { facts: Facts::default(), fields };
+    let mut out = Extraction {
+        facts: Facts::default(),
+        fields,
+    };
     let content = blobs.read(id, format.limit, format.lfs)?;
     let is_required = format.lfs == LfsPolicy::Required;
     match &content {
         Content::Plain(bytes) | Content::FromLfs(bytes) => {
             bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
             if let Err(error) = format.read(bytes, &mut out) {
-                out.facts.push(Note::Malformed, error.line, error.message.as_bytes(), b"");
+                out.facts.note(Note::Malformed, error.line, error.message.as_bytes());
             }
         }
         Content::Pointer(_) if format.lfs == LfsPolicy::Skipped => {}
         Content::Pointer(pointer) => {
-            let note = if is_required { Note::NotInLfsStore } else { Note::OptionalContent };
-            out.facts.push(note, 0, pointer.sha256.as_bytes(), b"");
+            let note = if is_required {
+                Note::NotInLfsStore
+            } else {
+                Note::OptionalContent
+            };
+            out.facts.note(note, 0, pointer.sha256.as_bytes());
         }
-        Content::Absent => out.facts.push(if is_required { Note::Absent } else { Note::OptionalAbsent }, 0, b"", b""),
+        Content::Absent => out.facts.note(
+            if is_required {
+                Note::Absent
+            } else {
+                Note::OptionalAbsent
+            },
+            0,
+            b"",
+        ),
         Content::TooLarge if is_required && format.limit == Some(FILE_LIMIT) => {
-            out.facts.push(Note::Unsupported, 0, b"it is larger than 1 GiB, the most that is read. Split it.", b"");
+            out.facts.note(
+                Note::Unsupported,
+                0,
+                b"it is larger than 1 GiB, the most that is read. Split it.",
+            );
         }
-        Content::TooLarge => out.facts.push(Note::Skipped, 0, b"", b""),
+        Content::TooLarge => out.facts.note(Note::Skipped, 0, b""),
     }
     if matches!(content, Content::FromLfs(_) | Content::Pointer(_)) && !is_required {
-        out.facts.push(Note::Skipped, 0, b"", b"");
+        out.facts.note(Note::Skipped, 0, b"");
     }
     Ok(out.facts)
 }

@@ -41,7 +41,9 @@ impl<'r> Loader<'r> {
     pub fn new(repo: &'r Repo, config: Option<&Path>, use_cache: bool) -> Result<Self> {
         let typed = |path: &Path| crate::paths::typed(b"", path.as_os_str().as_encoded_bytes());
         let config_path = config.map(|path| repo.path_from_root(path).unwrap_or_else(|| typed(path)));
-        let name = config_path.as_ref().map_or("store".into(), |path| format!("store-{:02x}", hash_of(path) % 4));
+        let name = config_path
+            .as_ref()
+            .map_or("store".into(), |path| format!("store-{:02x}", hash_of(path) % 4));
         Ok(Self {
             repo,
             blobs: repo.blobs()?,
@@ -94,7 +96,9 @@ impl<'r> Loader<'r> {
         if let Some((_, inventory)) = self.walked.iter().find(|(walked, _)| Some(*walked) == commit) {
             return Ok(inventory.clone());
         }
-        let changes = self.repo.tree_changes(self.base_tree, commit.map(|commit| commit.tree))?;
+        let changes = self
+            .repo
+            .tree_changes(self.base_tree, commit.map(|commit| commit.tree))?;
         let inventory = self.patch(&self.base.clone(), changes)?;
         self.with_outside_config(inventory)
     }
@@ -116,13 +120,22 @@ impl<'r> Loader<'r> {
         let (staged, started) = std::thread::scope(|scope| {
             let staged = scope.spawn(|| reader.read());
             let started = self.start_at(head);
-            (staged.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), started)
+            (
+                staged.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                started,
+            )
         });
         started?;
         let base = self.base.clone();
-        let listing = base.files.iter().map(|file| (&**self.store.names.text(file.path), self.store.entry(file)));
+        let listing = base
+            .files
+            .iter()
+            .map(|file| (&**self.store.names.text(file.path), self.store.entry(file)));
         let StagedChanges { changes, conflicts } = staged?.changes(listing);
-        Ok(Index { inventory: self.patch(&base, changes)?, conflicts })
+        Ok(Index {
+            inventory: self.patch(&base, changes)?,
+            conflicts,
+        })
     }
 
     /// Falls back on the disk for a `--config` file that the judged snapshot lacks.
@@ -131,9 +144,15 @@ impl<'r> Loader<'r> {
             && self.store.file_at(&judged.files, path).is_none()
         {
             if !typed.is_file() {
-                bail!("the config {} does not exist. Check the path after `--config`.", typed.display());
+                bail!(
+                    "the config {} does not exist. Check the path after `--config`.",
+                    typed.display()
+                );
             }
-            self.outside_config = Some(Change { path: path.clone(), entry: Some(self.repo.read_from_disk(typed)?) });
+            self.outside_config = Some(Change {
+                path: path.clone(),
+                entry: Some(self.repo.read_from_disk(typed)?),
+            });
         }
         self.with_outside_config(judged)
     }
@@ -144,12 +163,21 @@ impl<'r> Loader<'r> {
 
     /// The same snapshot, with one file given this content.
     pub fn with_content(&mut self, inventory: &Arc<Inventory>, path: &[u8], content: &[u8]) -> Result<Arc<Inventory>> {
-        self.patch(inventory, vec![Change { path: path.into(), entry: Some(self.repo.hold(content)?) }])
+        self.patch(
+            inventory,
+            vec![Change {
+                path: path.into(),
+                entry: Some(self.repo.hold(content)?),
+            }],
+        )
     }
 
     /// The same files, read under other settings.
     pub fn reconfigured(&mut self, inventory: &Inventory, config: &Arc<Config>) -> Result<Arc<Inventory>> {
-        let mut other = Inventory { config: config.clone(), ..inventory.clone() };
+        let mut other = Inventory {
+            config: config.clone(),
+            ..inventory.clone()
+        };
         self.classify_all(&mut other)?;
         Ok(Arc::new(other))
     }
@@ -158,7 +186,10 @@ impl<'r> Loader<'r> {
     pub fn cache_write(&self) -> impl FnOnce() + Send + '_ {
         let (store, tree, files) = (&self.store, self.base_tree, &self.base.files);
         let write_nanos = 1_000_000 + store.weight() as u64 * 15;
-        let path = self.cache_path.as_deref().filter(|_| self.avoidable_nanos > write_nanos);
+        let path = self
+            .cache_path
+            .as_deref()
+            .filter(|_| self.avoidable_nanos > write_nanos);
         move || {
             let Some(path) = path else { return };
             // A cache that cannot be written costs time and nothing else.

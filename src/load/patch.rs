@@ -21,7 +21,9 @@ impl Loader<'_> {
         let mut added = Vec::new();
         let mut rest = from.files.as_slice();
         let mut lost_roles = Role::empty();
-        let touches_config = changes.iter().any(|change| self.config_paths().any(|path| change.path == path));
+        let touches_config = changes
+            .iter()
+            .any(|change| self.config_paths().any(|path| change.path == path));
         for change in changes {
             let found = self.store.position(rest, &change.path);
             let (Ok(before) | Err(before)) = found;
@@ -31,13 +33,27 @@ impl Loader<'_> {
             if let Some(entry) = change.entry {
                 added.push(files.len());
                 let (path, object) = (self.store.names.intern(&change.path), self.store.add_object(entry.id));
-                files.push(File { path, object, role: Role::of(entry.mode), ..File::default() });
+                files.push(File {
+                    path,
+                    object,
+                    role: Role::of(entry.mode),
+                    ..File::default()
+                });
             }
         }
         files.extend_from_slice(rest);
-        let Inventory { projects, config, config_error, .. } = &**from;
-        let mut inventory =
-            Inventory { files, projects: projects.clone(), config: config.clone(), config_error: config_error.clone() };
+        let Inventory {
+            projects,
+            config,
+            config_error,
+            ..
+        } = &**from;
+        let mut inventory = Inventory {
+            files,
+            projects: projects.clone(),
+            config: config.clone(),
+            config_error: config_error.clone(),
+        };
         if touches_config {
             self.read_config(&mut inventory)?;
         }
@@ -60,7 +76,8 @@ impl Loader<'_> {
     }
 
     pub(super) fn config_position(&self, files: &[File]) -> Option<usize> {
-        self.config_paths().find_map(|path| self.store.position(files, path).ok())
+        self.config_paths()
+            .find_map(|path| self.store.position(files, path).ok())
     }
 
     fn read_config(&mut self, inventory: &mut Inventory) -> Result<()> {
@@ -82,9 +99,9 @@ impl Loader<'_> {
     fn apply_config(&self, inventory: &mut Inventory) {
         let read = |file: &File| -> Result<Config> {
             let text = |name| self.store.names.text(name);
-            for (note, fact) in self.store.notes(file.record) {
-                match note {
-                    Note::Malformed | Note::Unsupported => anyhow::bail!("{}", text(fact.name)),
+            for remark in self.store.notes(file.record) {
+                match remark.note {
+                    Note::Malformed | Note::Unsupported => anyhow::bail!("{}", text(remark.text)),
                     Note::NotInLfsStore => {
                         anyhow::bail!("its content is in Git LFS and not here. Run `git lfs fetch`.")
                     }
@@ -92,10 +109,12 @@ impl Loader<'_> {
                     _ => {}
                 }
             }
-            let settings = manifest::settings(self.store.facts(file.record)).unwrap_or_default();
+            let settings = manifest::settings(&self.store, file).unwrap_or_default();
             Config::new(serde_json::from_slice::<Settings>(text(settings).as_bytes())?)
         };
-        let file = self.config_position(&inventory.files).map(|position| &inventory.files[position]);
+        let file = self
+            .config_position(&inventory.files)
+            .map(|position| &inventory.files[position]);
         let config = file.map_or(Ok(Config::default()), |file| {
             read(file).map_err(|error| format!("the config {} is invalid: {error:#}", self.store.names.text(file.path)))
         });
@@ -108,7 +127,10 @@ impl Loader<'_> {
         if files.iter().position(|file| file.role.contains(Role::CONFIG)) != self.config_position(&files) {
             return None;
         }
-        let mut inventory = Inventory { files, ..Inventory::default() };
+        let mut inventory = Inventory {
+            files,
+            ..Inventory::default()
+        };
         self.apply_config(&mut inventory);
         inventory.projects = self.discover(&inventory).into();
         Some(inventory)
@@ -116,10 +138,16 @@ impl Loader<'_> {
 
     /// Content that was absent when it was cached may have arrived since.
     pub(super) fn retry_absent_content(&mut self) -> Result<()> {
-        let waiting =
-            self.base.files.iter().filter(|file| file.role.contains(Role::NOTED) && self.may_have_arrived(file.record));
-        let change =
-            |file: &File| Change { path: self.store.names.text(file.path).into(), entry: Some(self.store.entry(file)) };
+        let waiting = self.base.files.iter().filter(|file| {
+            file.role.contains(Role::NOTED)
+                && [file.record, file.marker_record]
+                    .iter()
+                    .any(|record| self.may_have_arrived(*record))
+        });
+        let change = |file: &File| Change {
+            path: self.store.names.text(file.path).into(),
+            entry: Some(self.store.entry(file)),
+        };
         let changes: Vec<Change> = waiting.map(change).collect();
         self.base = self.patch(&self.base.clone(), changes)?;
         Ok(())

@@ -4,9 +4,9 @@ use bstr::BStr;
 use foldhash::{HashMap, HashSet};
 
 use super::explain::Explainer;
-use crate::config::{Level, Rule};
-use crate::graph::{Excuse, Missing, NONE};
-use crate::rules::{Detail, Finding, Status, Whereabouts};
+use crate::config::Level;
+use crate::graph::{Absence, Missing, NONE};
+use crate::rules::{self, Detail, Finding, Rule, Status, Whereabouts};
 use crate::store;
 use crate::text::count;
 
@@ -51,11 +51,13 @@ impl Explainer<'_> {
         for finding in findings {
             let cause = match finding.detail {
                 _ if is_harmless(finding) => Cause::Number(0),
-                Detail::Missing(Missing { excuse: Excuse::Unknown(why), .. }, _)
-                    if finding.rule == Rule::UnknownTarget =>
-                {
-                    Cause::Text((*why).into())
-                }
+                Detail::Missing(
+                    Missing {
+                        absence: Absence::Unknown(why),
+                        ..
+                    },
+                    _,
+                ) if finding.rule == Rule::UnknownTarget => Cause::Text((*why).into()),
                 Detail::Missing(..) => Cause::Text(self.target(finding)),
                 Detail::Loop(reference) => {
                     Cause::Number(self.graph.components(reference.kind.looping).of(reference.from))
@@ -64,11 +66,11 @@ impl Explainer<'_> {
                     Cause::Text(fault.advice.as_str().into())
                 }
                 Detail::Unreadable(note @ (store::Note::NotInLfsStore | store::Note::Absent), _) => {
-                    Cause::Number(note.into())
+                    Cause::Number(note as u32)
                 }
                 // A copied folder or a bad merge breaks many files at once.
                 Detail::Clash(clash) if clash.first != clash.second => Cause::Text(clash.noun.into()),
-                Detail::Unreadable(store::Note::Malformed, _) | Detail::Unreachable => Cause::Number(0),
+                _ if matches!(finding.rule, Rule::Malformed | Rule::Unreachable) => Cause::Number(0),
                 _ => Cause::Alone(groups.len()),
             };
             let position = *positions
@@ -93,7 +95,11 @@ impl Explainer<'_> {
             notes: Vec::new(),
         };
         let list = |block: &mut Block, most: usize, words: &dyn Fn(&Finding) -> String| {
-            block.places = group.iter().take(most).map(|finding| (self.place(finding), words(finding))).collect();
+            block.places = group
+                .iter()
+                .take(most)
+                .map(|finding| (self.place(finding), words(finding)))
+                .collect();
             block.places_left_out = group.len() - block.places.len();
         };
         let few = if most_places == usize::MAX { most_places } else { 3 };
@@ -107,7 +113,7 @@ impl Explainer<'_> {
                 let targets: HashSet<_> = group.iter().map(|finding| finding.to.id).collect();
                 block.title = format!("{} not in the repository", counted_with_verb(targets.len(), "target"));
                 list(&mut block, few, &|finding| format!("refers to {}", finding.to.id));
-                block.notes.extend(if let Excuse::Unknown(why) = missing.excuse {
+                block.notes.extend(if let Absence::Unknown(why) = missing.absence {
                     Some(Note::Text(why.into()))
                 } else {
                     None
@@ -115,11 +121,22 @@ impl Explainer<'_> {
             }
             Detail::Missing(missing, whereabouts) => {
                 let verb = if group.len() == 1 { "uses" } else { "use" };
-                let fate = self.fate(first, missing, whereabouts);
-                let still = if matches!(whereabouts, Whereabouts::Deleted(..)) { " still" } else { "" };
-                let but = if matches!(whereabouts, Whereabouts::Unstaged(..)) { "and" } else { "but" };
-                block.title =
-                    format!("{} {fate}, {but} {}{still} {verb} it", self.target(first), count(group.len(), "asset"));
+                let fate = rules::fate(self.graph, first, missing, whereabouts);
+                let still = if matches!(whereabouts, Whereabouts::Deleted(..)) {
+                    " still"
+                } else {
+                    ""
+                };
+                let but = if matches!(whereabouts, Whereabouts::Unstaged(..)) {
+                    "and"
+                } else {
+                    "but"
+                };
+                block.title = format!(
+                    "{} {fate}, {but} {}{still} {verb} it",
+                    self.target(first),
+                    count(group.len(), "asset")
+                );
                 list(&mut block, most_places, &|finding| self.referrer(finding));
                 self.explain_missing(group, missing, whereabouts, &mut block.notes);
             }
@@ -139,19 +156,26 @@ impl Explainer<'_> {
                     Detail::Clash(clash) => format!("{files} each have the {} of another", clash.noun),
                     Detail::Unreadable(store::Note::Malformed, _) => format!("{files} cannot be read"),
                     Detail::Unreadable(..) => format!("the content of {files} is not here"),
-                    Detail::Unreachable => format!("no root reaches {}", count(group.len(), "asset")),
+                    _ if first.rule == Rule::Unreachable => format!("no root reaches {}", count(group.len(), "asset")),
                     _ => format!("{files} and their sidecars are not committed together"),
                 };
                 let words = |finding: &Finding| match finding.detail {
-                    Detail::Fault(fault) => {
-                        fault.message.strip_prefix(&self.place(finding)).unwrap_or(&fault.message).trim_start().into()
-                    }
+                    Detail::Fault(fault) => fault
+                        .message
+                        .strip_prefix(&self.place(finding))
+                        .unwrap_or(&fault.message)
+                        .trim_start()
+                        .into(),
                     Detail::Clash(_) => format!("same as {}", finding.to.id),
                     Detail::Unreadable(store::Note::Malformed, why) => self.graph.text(why).to_string(),
                     _ if finding.from.id != self.path(finding) => finding.from.id.to_string(),
                     _ => String::new(),
                 };
-                list(&mut block, if first.level == Level::Error { most_places } else { few }, &words);
+                list(
+                    &mut block,
+                    if first.level == Level::Error { most_places } else { few },
+                    &words,
+                );
                 block.notes.extend(self.advice(group));
             }
         }
@@ -159,7 +183,11 @@ impl Explainer<'_> {
     }
 
     fn referrer(&self, finding: &Finding) -> String {
-        let kind = if let Detail::Missing(missing, _) = finding.detail { missing.kind.name } else { finding.kind };
+        let kind = if let Detail::Missing(missing, _) = finding.detail {
+            missing.kind.name
+        } else {
+            finding.kind
+        };
         if finding.from.id == self.path(finding) {
             format!("({kind})")
         } else {

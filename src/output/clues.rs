@@ -31,14 +31,19 @@ fn hold_text(proof: &Proof, hold: &Hold) -> String {
         Ground::Name(name) => format!("the name {name} in {}", place(hold)),
         Ground::Link => format!("the link {}", hold.path),
         Ground::OutOfSight(spot) => {
-            format!("what is out of sight: {}", blind_spot_text(proof.graph, &proof.blind_spots[*spot]).0)
+            format!(
+                "what is out of sight: {}",
+                blind_spot_text(proof.graph, &proof.blind_spots[*spot]).0
+            )
         }
     }
 }
 
 /// What keeps one possible asset. It follows "kept by".
 pub fn reason(proof: &Proof, clues: &Clues, asset: AssetId) -> String {
-    let Some((hold, through)) = clues.reason(asset) else { return String::new() };
+    let Some((hold, through)) = clues.reason(asset) else {
+        return String::new();
+    };
     match hold.ground {
         _ if through == asset => hold_text(proof, hold),
         Ground::Kind(what) => format!("{}, which is {what}", proof.graph.id(through)),
@@ -99,20 +104,34 @@ pub fn blind_spot_text(graph: &Graph, spot: &BlindSpot) -> (String, String) {
     match spot.obstruction {
         Obstruction::NoStart(project) => {
             let project = &graph.inventory.projects[project as usize];
-            let (lack, remedy) = reader_of(project).map(|reader| reader.conventions().no_start).unwrap_or_default();
-            let place = if first.is_empty() { String::new() } else { format!(" in {first}") };
+            let (lack, remedy) = reader_of(project)
+                .map(|reader| reader.conventions().no_start)
+                .unwrap_or_default();
+            let place = if first.is_empty() {
+                String::new()
+            } else {
+                format!(" in {first}")
+            };
             (
-                format!("the {} project{place} {lack}, so all of it would look unused", project.engine),
+                format!(
+                    "the {} project{place} {lack}, so all of it would look unused",
+                    project.engine
+                ),
                 format!("{remedy}, or list what the game starts from under `roots` in the config."),
             )
         }
-        Obstruction::Unparsed(cause) => {
-            (format!("{these} cannot be read"), format!("The cause: {}", graph.text(cause)))
-        }
-        Obstruction::NotInLfsStore => {
-            (format!("the content of {these} is in Git LFS and not here"), fetch(Note::NotInLfsStore))
-        }
-        Obstruction::NotInClone => (format!("the content of {these} is not in this clone"), fetch(Note::Absent)),
+        Obstruction::Unparsed(cause) => (
+            format!("{these} cannot be read"),
+            format!("The cause: {}", graph.text(cause)),
+        ),
+        Obstruction::NotInLfsStore => (
+            format!("the content of {these} is in Git LFS and not here"),
+            fetch(Note::NotInLfsStore),
+        ),
+        Obstruction::NotInClone => (
+            format!("the content of {these} is not in this clone"),
+            fetch(Note::Absent),
+        ),
         Obstruction::PointerOnDisk => (
             format!("the content of {these} is in Git LFS and not here"),
             format!(
@@ -121,9 +140,10 @@ pub fn blind_spot_text(graph: &Graph, spot: &BlindSpot) -> (String, String) {
             ),
         ),
         Obstruction::SubmoduleNotCheckedOut => (format!("the submodule {these} is not checked out"), update_submodules),
-        Obstruction::SubmoduleAtAnotherCommit => {
-            (format!("the submodule {these} is at another commit than the one that is staged"), update_submodules)
-        }
+        Obstruction::SubmoduleAtAnotherCommit => (
+            format!("the submodule {these} is at another commit than the one that is staged"),
+            update_submodules,
+        ),
         Obstruction::NeedsCheckout => (
             format!("what lies in {these} is no part of the commit"),
             "Run this in a checkout, without `--rev`.".into(),

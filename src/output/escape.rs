@@ -16,27 +16,45 @@ pub fn terminal(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_unsafe) && !text.contains("##[") {
         return text.into();
     }
-    let spell =
-        |character: char| if is_unsafe(character) { character.escape_default().to_string() } else { character.into() };
-    text.chars().map(spell).collect::<String>().replace("##[", "##\\[").into()
+    let spell = |character: char| {
+        if is_unsafe(character) {
+            character.escape_default().to_string()
+        } else {
+            character.into()
+        }
+    };
+    text.chars()
+        .map(spell)
+        .collect::<String>()
+        .replace("##[", "##\\[")
+        .into()
 }
 
 /// The same, where the text starts its line: a runner takes a leading `::` as a command.
 pub fn terminal_line(text: &str) -> String {
     let text = terminal(text);
-    if text.trim_start().starts_with("::") { text.replacen("::", "\\::", 1) } else { text.into() }
+    if text.trim_start().starts_with("::") {
+        text.replacen("::", "\\::", 1)
+    } else {
+        text.into()
+    }
 }
 
 /// One word of a shell command.
 pub fn shell(word: &[u8]) -> String {
     // As in `HEAD^` and `main~2`, which shlex would quote in pieces.
     if word.first().is_some_and(u8::is_ascii_alphanumeric)
-        && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-^~".contains(byte))
+        && word
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"/._-^~".contains(byte))
     {
         return word.to_str_lossy().into();
     }
-    if let Some(quoted) =
-        word.to_str().ok().filter(|word| !word.chars().any(is_unsafe)).and_then(|word| shlex::try_quote(word).ok())
+    if let Some(quoted) = word
+        .to_str()
+        .ok()
+        .filter(|word| !word.chars().any(is_unsafe))
+        .and_then(|word| shlex::try_quote(word).ok())
     {
         return quoted.into();
     }

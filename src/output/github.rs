@@ -15,8 +15,10 @@ fn data(text: &str) -> String {
 }
 
 fn property(text: &str) -> String {
-    let lines: Vec<String> =
-        text.split('\n').map(|line| line.split('\r').map(data).collect::<Vec<_>>().join("%0D")).collect();
+    let lines: Vec<String> = text
+        .split('\n')
+        .map(|line| line.split('\r').map(data).collect::<Vec<_>>().join("%0D"))
+        .collect();
     lines.join("%0A").replace(':', "%3A").replace(',', "%2C")
 }
 
@@ -30,11 +32,18 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
         )?;
     }
     for level in [Level::Error, Level::Warning] {
-        let groups = view.explainer.groups(view.new_findings().filter(|finding| finding.level == level));
+        let groups = view
+            .explainer
+            .groups(view.new_findings().filter(|finding| finding.level == level));
         // Each cause gets a place before any gets a second one.
         let mut findings: Vec<_> = groups
             .iter()
-            .flat_map(|group| group.iter().enumerate().map(move |(rank, finding)| (rank, finding, group)))
+            .flat_map(|group| {
+                group
+                    .iter()
+                    .enumerate()
+                    .map(move |(rank, finding)| (rank, finding, group))
+            })
             .collect();
         findings.sort_by_key(|(rank, ..)| *rank);
         let room = MOST_OF_A_LEVEL - usize::from(is_drift && level == Level::Error);
@@ -46,9 +55,18 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
                 .chain(notes.iter().map(ToString::to_string))
                 .map(|line| data(&line))
                 .collect();
-            let line = if finding.site.line == 0 { String::new() } else { format!(",line={}", finding.site.line) };
+            let line = if finding.site.line == 0 {
+                String::new()
+            } else {
+                format!(",line={}", finding.site.line)
+            };
             let file = property(&view.explainer.path(finding).to_string());
-            writeln!(out, "::{level} file={file}{line},title=assetgate {}::{}", finding.rule, lines.join("%0A"))?;
+            writeln!(
+                out,
+                "::{level} file={file}{line},title=assetgate {}::{}",
+                finding.rule,
+                lines.join("%0A")
+            )?;
         }
     }
     if left_out > 0 {

@@ -14,7 +14,7 @@ pub struct Drawing<'g> {
     pub graph: &'g Graph<'g>,
     /// In the order of their ids.
     pub assets: Vec<AssetId>,
-    pub references: Vec<&'g Reference>,
+    pub references: Vec<Reference>,
     /// Each asset's position in `assets`.
     positions: Vec<u32>,
 }
@@ -29,33 +29,68 @@ pub fn reach_word(reach: Reach) -> &'static str {
 
 /// One end of a reference, with the reference's kind and place.
 pub fn step_text(graph: &Graph, step: &Reference, end: AssetId) -> String {
-    escape::terminal(&format!("{}  ({}, {})", graph.id(end), step.kind.name, graph.place(step.site))).into()
+    escape::terminal(&format!(
+        "{}  ({}, {})",
+        graph.id(end),
+        step.kind.name,
+        graph.place(step.site)
+    ))
+    .into()
 }
 
 pub fn step_json(graph: &Graph, step: &Reference) -> serde_json::Value {
     let [from, to, path] =
         [graph.id(step.from), graph.id(step.to), graph.path(step.site.file)].map(|text| text.to_str_lossy());
     let line = Some(step.site.line).filter(|line| *line > 0);
-    serde_json::json!({"from": from, "to": to, "kind": step.kind.name, "strength": step.kind.strength, "path": path, "line": line})
+    let span = graph.store.span(step.row).map(|span| [span.start, span.end]);
+    let [place, part] = graph
+        .store
+        .place_and_part(step.row)
+        .map(|text| (!text.is_empty()).then(|| text.to_str_lossy()));
+
+    serde_json::json!({
+        "from": from, "to": to, "kind": step.kind.name, "strength": step.kind.strength,
+        "path": path, "line": line, "span": span, "place": place, "part": part,
+    })
 }
 
 impl<'g> Drawing<'g> {
     pub fn new(graph: &'g Graph<'g>, mut assets: Vec<AssetId>) -> Self {
         graph.sort_by_id(&mut assets);
         let mut positions = vec![NONE; graph.assets.len()];
-        (0..).zip(&assets).for_each(|(position, asset)| positions[*asset as usize] = position);
-        let key = |edge: &&Reference| (positions[edge.from as usize], positions[edge.to as usize], edge.kind.name);
-        let mut references: Vec<&Reference> =
-            graph.references.iter().filter(|edge| key(edge).0 != NONE && key(edge).1 != NONE).collect();
-        references.sort_by_key(key);
+        (0..)
+            .zip(&assets)
+            .for_each(|(position, asset)| positions[*asset as usize] = position);
+        let key = |edge: &Reference| {
+            (
+                positions[edge.from as usize],
+                positions[edge.to as usize],
+                edge.kind.name,
+            )
+        };
+        let drawn = assets
+            .iter()
+            .flat_map(|asset| graph.references_from(*asset))
+            .filter(|edge| key(edge).1 != NONE);
+        let mut references: Vec<Reference> = drawn.collect();
+        references.sort_by_key(|edge| (key(edge), edge.site.file, edge.site.line));
         references.dedup_by_key(|edge| key(edge));
         // A guess adds nothing to a reference between the same two assets.
         let pairs = references.chunk_by(|left, right| (left.from, left.to) == (right.from, right.to));
-        let is_guess = |edge: &&Reference| edge.kind.strength == Strength::Guess;
+        let is_guess = |edge: &Reference| edge.kind.strength == Strength::Guess;
         let references = pairs
-            .flat_map(|pair| pair.iter().copied().filter(move |edge| !is_guess(edge) || pair.iter().all(is_guess)))
+            .flat_map(|pair| {
+                pair.iter()
+                    .copied()
+                    .filter(move |edge| !is_guess(edge) || pair.iter().all(is_guess))
+            })
             .collect();
-        Self { graph, assets, references, positions }
+        Self {
+            graph,
+            assets,
+            references,
+            positions,
+        }
     }
 
     pub fn position(&self, asset: AssetId) -> u32 {
@@ -99,7 +134,7 @@ impl<'g> Drawing<'g> {
             reach: reach_word(graph.reach(asset)),
             identity: identity(asset),
         };
-        let reference = |edge: &&Reference| {
+        let reference = |edge: &Reference| {
             let line = Some(edge.site.line).filter(|line| *line > 0);
             ReferenceRow {
                 from: id(edge.from),
@@ -109,9 +144,18 @@ impl<'g> Drawing<'g> {
                 line,
             }
         };
-        let (assets, references) =
-            (self.assets.iter().map(asset).collect(), self.references.iter().map(reference).collect());
-        json::write_value(out, &Document { version: json::VERSION, assets, references })
+        let (assets, references) = (
+            self.assets.iter().map(asset).collect(),
+            self.references.iter().map(reference).collect(),
+        );
+        json::write_value(
+            out,
+            &Document {
+                version: json::VERSION,
+                assets,
+                references,
+            },
+        )
     }
 
     pub fn write_dot(&self, out: &mut dyn Write) -> Result<()> {
@@ -148,13 +192,26 @@ impl<'g> Drawing<'g> {
         };
         writeln!(out, "flowchart LR")?;
         for (position, asset) in self.assets.iter().enumerate() {
-            let label: String = escape::terminal(&self.graph.id(*asset).to_str_lossy()).chars().map(spell).collect();
+            let label: String = escape::terminal(&self.graph.id(*asset).to_str_lossy())
+                .chars()
+                .map(spell)
+                .collect();
             let (open, close) = if self.is_root(*asset) { ("([", "])") } else { ("[", "]") };
             writeln!(out, "  n{position}{open}\"{label}\"{close}")?;
         }
         for edge in &self.references {
-            let arrow = if edge.kind.strength == Strength::Hard { "-->" } else { "-.->" };
-            writeln!(out, "  n{} {arrow}|{}| n{}", self.position(edge.from), edge.kind.name, self.position(edge.to))?;
+            let arrow = if edge.kind.strength == Strength::Hard {
+                "-->"
+            } else {
+                "-.->"
+            };
+            writeln!(
+                out,
+                "  n{} {arrow}|{}| n{}",
+                self.position(edge.from),
+                edge.kind.name,
+                self.position(edge.to)
+            )?;
         }
         Ok(())
     }

@@ -17,12 +17,22 @@ const MOST_PLACES: usize = 8;
 pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
     let (outcome, explainer) = (view.outcome, &view.explainer);
     let most = |usual| if view.shows_all { usize::MAX } else { usual };
-    let groups = explainer
-        .groups(outcome.verdict.findings.iter().filter(|finding| view.shows_all || finding.status == Status::New));
+    let groups = explainer.groups(
+        outcome
+            .verdict
+            .findings
+            .iter()
+            .filter(|finding| view.shows_all || finding.status == Status::New),
+    );
     let problems = groups.iter().filter(|group| group[0].blocks()).count();
     if problems > 0 {
         // A dialog may show the first lines only.
-        writeln!(out, "{} by {}.\n", "assetgate: blocked".red().bold(), count(problems, "problem"))?;
+        writeln!(
+            out,
+            "{} by {}.\n",
+            "assetgate: blocked".red().bold(),
+            count(problems, "problem")
+        )?;
     }
     for group in groups.iter().take(most(MOST_BLOCKS)) {
         write_block(out, &explainer.block(group, most(MOST_PLACES)))?;
@@ -41,9 +51,19 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
         .map(|finding| format!("[{}] {}", finding.rule, explainer.message(finding)));
     write_list(out, "This change accepts", accepted, most(MOST_PLACES))?;
     let hidden = outcome.hidden_by_config.iter();
-    let hidden =
-        hidden.map(|(case, finding)| format!("[{}] {}", finding.rule, explainer.about(case.graph).message(finding)));
-    write_list(out, "This change loosens the config, which hides", hidden, most(MOST_PLACES))?;
+    let hidden = hidden.map(|(snapshots, finding)| {
+        format!(
+            "[{}] {}",
+            finding.rule,
+            explainer.about(snapshots.graph).message(finding)
+        )
+    });
+    write_list(
+        out,
+        "This change loosens the config, which hides",
+        hidden,
+        most(MOST_PLACES),
+    )?;
     if outcome.blocking().any(can_accept) {
         writeln!(
             out,
@@ -76,7 +96,11 @@ pub fn write_block(out: &mut dyn Write, block: &Block) -> Result<()> {
         Status::Accepted => format!("accepted[{}]", block.rule),
     };
     let is_grave = block.level == Level::Error && block.status == Status::New;
-    let colour = if is_grave { owo_colors::AnsiColors::Red } else { owo_colors::AnsiColors::Yellow };
+    let colour = if is_grave {
+        owo_colors::AnsiColors::Red
+    } else {
+        owo_colors::AnsiColors::Yellow
+    };
     writeln!(out, "{}: {}", label.color(colour).bold(), terminal(&block.title).bold())?;
     for (place, words) in &block.places {
         let gap = if words.is_empty() { "" } else { "  " };

@@ -9,9 +9,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Explainer, View};
-use crate::config::{Level, Rule};
+use crate::config::Level;
 use crate::gate::Digest;
-use crate::rules::{Finding, Status};
+use crate::rules::{Finding, Rule, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -43,7 +43,11 @@ impl<'f> FindingRow<'f> {
             path: explainer.path(finding).to_str_lossy(),
             line: Some(finding.site.line).filter(|line| *line > 0),
             message: explainer.message(finding),
-            kind: if finding.rule.family() == Rule::Cycle { finding.kind } else { "" },
+            kind: if finding.rule.family() == Rule::Cycle {
+                finding.kind
+            } else {
+                ""
+            },
             chain: finding.blocks().then(|| explainer.chain(finding)).flatten(),
         }
     }
@@ -66,15 +70,25 @@ pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
     let (outcome, explainer) = (view.outcome, &view.explainer);
     let verdict = &outcome.verdict;
     let digest = |digest: &Digest| json!({"current": digest.current, "committed": digest.committed});
-    let hidden =
-        outcome.hidden_by_config.iter().map(|(case, finding)| FindingRow::new(&explainer.about(case.graph), finding));
+    let hidden = outcome
+        .hidden_by_config
+        .iter()
+        .map(|(snapshots, finding)| FindingRow::new(&explainer.about(snapshots.graph), finding));
     let check = Check {
         version: VERSION,
         passed: view.passes(),
         compared: view.compared(),
         digests: json!({"cycle": digest(&outcome.cycle_digest), "reach": digest(&outcome.reach_digest)}),
-        findings: verdict.findings.iter().map(|finding| FindingRow::new(explainer, finding)).collect(),
-        newly_accepted: verdict.newly_accepted.iter().map(|finding| FindingRow::new(explainer, finding)).collect(),
+        findings: verdict
+            .findings
+            .iter()
+            .map(|finding| FindingRow::new(explainer, finding))
+            .collect(),
+        newly_accepted: verdict
+            .newly_accepted
+            .iter()
+            .map(|finding| FindingRow::new(explainer, finding))
+            .collect(),
         hidden_by_config: hidden.collect(),
         counts: json!({
             "switchedOff": verdict.switched_off.len(),

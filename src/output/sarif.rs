@@ -5,11 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::json;
-use strum::VariantArray;
 
 use super::{View, json};
-use crate::config::Rule;
 use crate::gate::fingerprint;
+use crate::rules::Rule;
 
 /// GitHub shows no more, and this keeps the file far below its limit of 10 MB.
 const MOST_RESULTS: usize = 5000;
@@ -26,9 +25,9 @@ fn plain(text: &str) -> String {
 }
 
 pub fn write(out: &mut dyn Write, view: &View) -> Result<()> {
-    let rules = Rule::VARIANTS.iter().map(|rule| {
-        let help = format!("{}. `assetgate check` says how to mend it, and `assetgate accept` lets it through.", rule.summary());
-        json!({"id": rule, "shortDescription": {"text": rule.summary()}, "fullDescription": {"text": rule.summary()}, "help": {"text": help}})
+    let rules = Rule::ALL.iter().map(|rule| {
+        let help = format!("{}. `assetgate check` says how to mend it, and `assetgate accept` lets it through.", rule.definition().summary);
+        json!({"id": rule, "shortDescription": {"text": rule.definition().summary}, "fullDescription": {"text": rule.definition().summary}, "help": {"text": help}})
     });
     let results = view.new_findings().take(MOST_RESULTS).map(|finding| {
         let uri = percent_encode(view.explainer.path(finding), NOT_IN_A_PATH).to_string();

@@ -3,14 +3,14 @@
 use super::View;
 use crate::config::Level;
 use crate::gate::Digest;
-use crate::graph::Excuse;
+use crate::graph::Absence;
 use crate::rules::{Finding, Status};
 use crate::text::count;
 
 impl View<'_> {
     /// What was compared with what.
     pub fn compared(&self) -> String {
-        let (comparison, case) = (self.outcome.comparison, &self.outcome.case);
+        let (comparison, snapshots) = (self.outcome.comparison, &self.outcome.snapshots);
         let subject = comparison.subject.name();
         let Some(revision) = &comparison.baseline else {
             return match comparison.report_commit {
@@ -18,16 +18,25 @@ impl View<'_> {
                 None => format!("all of {subject}, with no history of a reach report to find past deletions in"),
             };
         };
-        let commits: Vec<String> =
-            case.pasts.iter().filter(|past| past.is_baseline).filter_map(|past| Some(past.commit?.short())).collect();
+        let commits: Vec<String> = snapshots
+            .pasts
+            .iter()
+            .filter(|past| past.is_baseline)
+            .filter_map(|past| Some(past.commit?.short()))
+            .collect();
         let baseline = match commits.as_slice() {
             [] => format!("{revision} (no commit yet)"),
             [commit] if revision.starts_with(commit) && revision.chars().all(char::is_alphanumeric) => commit.clone(),
             [commit] => format!("{revision} ({commit})"),
             _ => format!("{revision} and what is merged in ({})", commits.join(", ")),
         };
-        let is_same = case.baselines().any(|baseline| std::ptr::eq(baseline, case.graph));
-        format!("{subject} against {baseline}{}", if is_same { ", which is the same" } else { "" })
+        let is_same = snapshots
+            .baselines()
+            .any(|baseline| std::ptr::eq(baseline, snapshots.graph));
+        format!(
+            "{subject} against {baseline}{}",
+            if is_same { ", which is the same" } else { "" }
+        )
     }
 
     pub fn verdict_word(&self) -> &'static str {
@@ -40,26 +49,45 @@ impl View<'_> {
 
     /// Errors first.
     pub fn new_findings(&self) -> impl Iterator<Item = &Finding<'_>> {
-        self.outcome.verdict.findings.iter().filter(|finding| finding.status == Status::New)
+        self.outcome
+            .verdict
+            .findings
+            .iter()
+            .filter(|finding| finding.status == Status::New)
     }
 
     pub fn with_status(&self, status: Status) -> usize {
-        self.outcome.verdict.findings.iter().filter(|finding| finding.status == status).count()
+        self.outcome
+            .verdict
+            .findings
+            .iter()
+            .filter(|finding| finding.status == status)
+            .count()
     }
 
     pub fn external_count(&self) -> usize {
-        self.outcome.case.graph.missing.iter().filter(|missing| missing.excuse == Excuse::External).count()
+        self.outcome
+            .snapshots
+            .graph
+            .links
+            .missing
+            .iter()
+            .filter(|missing| missing.absence == Absence::External)
+            .count()
     }
 
     /// How much was checked, and how much is not shown.
     pub fn tally(&self) -> String {
-        let (verdict, graph) = (&self.outcome.verdict, self.outcome.case.graph);
+        let (verdict, graph) = (&self.outcome.verdict, self.outcome.snapshots.graph);
         let warnings = verdict
             .findings
             .iter()
             .filter(|finding| finding.status == Status::New && finding.level == Level::Warning)
             .count();
-        let mut parts = vec![count(graph.assets.iter().filter(|asset| asset.is_listed()).count(), "asset")];
+        let mut parts = vec![count(
+            graph.assets.iter().filter(|asset| asset.is_listed()).count(),
+            "asset",
+        )];
         parts.extend((warnings > 0).then(|| count(warnings, "warning")));
         let counts = [
             (self.with_status(Status::Inherited), "inherited"),
@@ -69,7 +97,12 @@ impl View<'_> {
             (verdict.mended.len(), "mended"),
             (verdict.idle_entries, "accepted but gone"),
         ];
-        parts.extend(counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")));
+        parts.extend(
+            counts
+                .iter()
+                .filter(|(number, _)| *number > 0)
+                .map(|(number, what)| format!("{number} {what}")),
+        );
         parts.join(", ")
     }
 

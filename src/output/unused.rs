@@ -11,7 +11,7 @@ use serde_json::json;
 use super::clues::{blind_spot_text, cause_text, clue_text, detail, reason, weight_text};
 use super::escape::terminal;
 use super::{json, size_text};
-use crate::cleanup::{BlindSpot, Clue, Clues, Ground, Proof, Usage};
+use crate::cleanup::{BlindSpot, Clue, Clues, Ground, Proof, Usage, dismissals};
 use crate::graph::{AssetId, Graph, Reach, Traits};
 use crate::paths;
 use crate::text::count;
@@ -30,16 +30,27 @@ pub struct Unused<'g> {
 impl<'g> Unused<'g> {
     pub fn new(proof: &'g Proof<'g>, is_wanted: impl Fn(AssetId) -> bool) -> Self {
         let graph = proof.graph;
-        let is_wanted: Vec<bool> =
-            graph.asset_ids().map(|asset| proof.usage(asset) != Usage::Settled && is_wanted(asset)).collect();
+        let is_wanted: Vec<bool> = graph
+            .asset_ids()
+            .map(|asset| proof.usage(asset) != Usage::Settled && is_wanted(asset))
+            .collect();
         let unused = proof.unused().into_iter().filter(|asset| is_wanted[*asset as usize]);
         let unreachable = unused.map(|asset| (asset, proof.bytes[asset as usize])).collect();
-        Self { proof, graph, is_wanted, unreachable }
+        Self {
+            proof,
+            graph,
+            is_wanted,
+            unreachable,
+        }
     }
 
     pub fn total(&self) -> String {
         let bytes = self.unreachable.iter().map(|(_, bytes)| bytes).sum();
-        format!("{}, {}", count(self.unreachable.len(), "unreachable asset"), size_text(bytes))
+        format!(
+            "{}, {}",
+            count(self.unreachable.len(), "unreachable asset"),
+            size_text(bytes)
+        )
     }
 
     fn wanted(&self, assets: &[AssetId]) -> impl Iterator<Item = AssetId> + Clone {
@@ -56,11 +67,19 @@ impl<'g> Unused<'g> {
 
     /// What is out of sight, and could use an asset that was asked about.
     pub fn blind_spots(&self) -> impl Iterator<Item = &'g BlindSpot> {
-        self.proof.blind_spots.iter().filter(|spot| self.wanted(&spot.assets).next().is_some())
+        self.proof
+            .blind_spots
+            .iter()
+            .filter(|spot| self.wanted(&spot.assets).next().is_some())
     }
 
     fn wanted_clues<'c>(&self, clues: &'c Clues) -> Vec<&'c Clue<'c>> {
-        let is_wanted = |clue: &&Clue| self.wanted(&clue.targets).chain(self.wanted(&clue.assets)).next().is_some();
+        let is_wanted = |clue: &&Clue| {
+            self.wanted(&clue.targets)
+                .chain(self.wanted(&clue.assets))
+                .next()
+                .is_some()
+        };
         clues.ranked.iter().filter(is_wanted).collect()
     }
 
@@ -68,10 +87,16 @@ impl<'g> Unused<'g> {
         let (proof, clues) = (self.proof, Clues::new(self.proof));
         let id = |asset: AssetId| self.graph.id(asset).to_str_lossy();
 
-        let unreachable: Vec<_> =
-            self.unreachable.iter().map(|(asset, bytes)| json!({"id": id(*asset), "bytes": bytes})).collect();
+        let unreachable: Vec<_> = self
+            .unreachable
+            .iter()
+            .map(|(asset, bytes)| json!({"id": id(*asset), "bytes": bytes}))
+            .collect();
         let possible = self.possible().into_iter().map(|asset| {
-            let hold = clues.reason(asset).map(|(hold, _)| hold).filter(|hold| !hold.path.is_empty());
+            let hold = clues
+                .reason(asset)
+                .map(|(hold, _)| hold)
+                .filter(|hold| !hold.path.is_empty());
             json!({
                 "id": id(asset),
                 "bytes": proof.bytes[asset as usize],
@@ -82,7 +107,7 @@ impl<'g> Unused<'g> {
         });
 
         let wanted = self.wanted_clues(&clues);
-        let clue_rows = wanted.iter().zip(clues.dismissals(&wanted)).map(|(clue, dismiss)| {
+        let clue_rows = wanted.iter().zip(dismissals(self.proof, &wanted)).map(|(clue, dismiss)| {
             let assets: Vec<_> = self.wanted(&clue.assets).map(id).collect();
             json!({"reason": clue_text(proof, clue), "alone": clue.alone, "total": clue.total, "assets": assets, "dismiss": dismiss})
         });
@@ -90,8 +115,12 @@ impl<'g> Unused<'g> {
             let (problem, advice) = blind_spot_text(self.graph, spot);
             json!({"problem": problem, "advice": advice, "paths": spot.paths.iter().map(ToString::to_string).collect::<Vec<_>>()})
         });
-        let unsure: Vec<_> =
-            self.graph.reach_doubts().iter().map(|doubt| self.graph.path(doubt.file).to_str_lossy()).collect();
+        let unsure: Vec<_> = self
+            .graph
+            .reach_doubts()
+            .iter()
+            .map(|doubt| self.graph.path(doubt.file).to_str_lossy())
+            .collect();
 
         let document = json!({
             "version": json::VERSION,
@@ -107,13 +136,19 @@ impl<'g> Unused<'g> {
     /// A folder that holds nothing else is one line, unless `shows_all`.
     pub fn write_unreachable(&self, out: &mut dyn Write, shows_all: bool) -> Result<()> {
         let graph = self.graph;
-        let dead_folders = if shows_all { HashMap::default() } else { self.dead_folders() };
+        let dead_folders = if shows_all {
+            HashMap::default()
+        } else {
+            self.dead_folders()
+        };
         let mut rows: HashMap<&BStr, (u64, usize, AssetId)> = HashMap::default();
         for &(asset, bytes) in &self.unreachable {
             let is_file = !graph.asset(asset).traits.contains(Traits::DECLARED);
             let folder =
                 paths::folders_above(graph.id(asset)).find(|folder| is_file && dead_folders.contains_key(folder));
-            let row = rows.entry(folder.map_or(graph.id(asset), ByteSlice::as_bstr)).or_insert((0, 0, asset));
+            let row = rows
+                .entry(folder.map_or(graph.id(asset), ByteSlice::as_bstr))
+                .or_insert((0, 0, asset));
             (row.0, row.1) = (row.0 + bytes, row.1 + 1);
         }
         let mut rows: Vec<_> = rows.into_iter().collect();
@@ -126,7 +161,12 @@ impl<'g> Unused<'g> {
                 1 => String::new(),
                 _ => format!("  (the whole folder: {assets} assets)"),
             };
-            writeln!(out, "{:>10}  {}{note}", size_text(bytes), terminal(&name.to_str_lossy()))?;
+            writeln!(
+                out,
+                "{:>10}  {}{note}",
+                size_text(bytes),
+                terminal(&name.to_str_lossy())
+            )?;
         }
         Ok(())
     }
@@ -136,11 +176,15 @@ impl<'g> Unused<'g> {
         let graph = self.graph;
         let mut stays: Vec<u32> = graph.inventory.files.iter().map(|_| 1).collect();
         let mut folders: HashMap<&[u8], usize> = HashMap::default();
-        for (asset, _) in
-            self.unreachable.iter().filter(|(asset, _)| !graph.asset(*asset).traits.contains(Traits::DECLARED))
+        for (asset, _) in self
+            .unreachable
+            .iter()
+            .filter(|(asset, _)| !graph.asset(*asset).traits.contains(Traits::DECLARED))
         {
             graph.files_of(*asset).for_each(|file| stays[file as usize] = 0);
-            paths::folders_above(graph.id(*asset)).skip(1).for_each(|folder| *folders.entry(folder).or_default() += 1);
+            paths::folders_above(graph.id(*asset))
+                .skip(1)
+                .for_each(|folder| *folders.entry(folder).or_default() += 1);
         }
         graph
             .assets
@@ -149,7 +193,10 @@ impl<'g> Unused<'g> {
             .for_each(|asset| stays[asset.site.file as usize] = 0);
         folders.retain(|folder, assets| {
             *assets > 1
-                && graph.store.starting_with(&graph.inventory.files, folder).all(|file| stays[file as usize] == 0)
+                && graph
+                    .store
+                    .starting_with(&graph.inventory.files, folder)
+                    .all(|file| stays[file as usize] == 0)
         });
         folders
     }
@@ -160,7 +207,10 @@ impl<'g> Unused<'g> {
             let (problem, advice) = blind_spot_text(self.graph, spot);
             let lead = match self.proof.is_held_by(spot) {
                 false => "Some may be in use".into(),
-                true => format!("{} cannot be proved unused", count(self.wanted(&spot.assets).count(), "more asset")),
+                true => format!(
+                    "{} cannot be proved unused",
+                    count(self.wanted(&spot.assets).count(), "more asset")
+                ),
             };
             writeln!(out, "{lead}, since {}.\n  {}", terminal(&problem), terminal(&advice))?;
         }
@@ -175,23 +225,40 @@ impl<'g> Unused<'g> {
         }
 
         let clues = Clues::new(self.proof);
-        let causes = clues.ranked.iter().filter(|clue| !matches!(clue.holds[0].ground, Ground::OutOfSight(_)));
+        let causes = clues
+            .ranked
+            .iter()
+            .filter(|clue| !matches!(clue.holds[0].ground, Ground::OutOfSight(_)));
         let causes = causes.map(|clue| (clue, self.wanted(&clue.assets).filter(is_held_back).collect::<Vec<_>>()));
         let causes: Vec<_> = causes.filter(|(_, assets)| !assets.is_empty()).collect();
 
-        let shown = if shows_all { causes.len() } else { causes.len().min(MOST_CLUES) };
+        let shown = if shows_all {
+            causes.len()
+        } else {
+            causes.len().min(MOST_CLUES)
+        };
         for (clue, assets) in &causes[..shown] {
             let weight = weight_text(self.proof.weigh(assets.iter().copied()));
-            writeln!(out, "Held back by {}: {weight}.", terminal(&cause_text(self.proof, clue)))?;
+            writeln!(
+                out,
+                "Held back by {}: {weight}.",
+                terminal(&cause_text(self.proof, clue))
+            )?;
             for asset in assets.iter().filter(|_| shows_all) {
                 let row = format!("{}{}", self.graph.id(*asset), detail(self.proof, &clues, clue, *asset));
                 writeln!(out, "    - {}", terminal(&row))?;
             }
         }
         if !causes.is_empty() {
-            let rest =
-                if shown < causes.len() { format!("Other causes: {}. ", causes.len() - shown) } else { String::new() };
-            writeln!(out, "{rest}`assetgate unused` lists what is held back, and how to let go of it.")?;
+            let rest = if shown < causes.len() {
+                format!("Other causes: {}. ", causes.len() - shown)
+            } else {
+                String::new()
+            };
+            writeln!(
+                out,
+                "{rest}`assetgate unused` lists what is held back, and how to let go of it."
+            )?;
         }
         Ok(())
     }
@@ -201,21 +268,34 @@ impl<'g> Unused<'g> {
         if possible.is_empty() {
             return Ok(());
         }
-        writeln!(out, "\nPossibly in use, and so never deleted: {}.", weight_text(self.proof.weigh(possible)))?;
+        writeln!(
+            out,
+            "\nPossibly in use, and so never deleted: {}.",
+            weight_text(self.proof.weigh(possible))
+        )?;
 
         let clues = Clues::new(self.proof);
         let wanted = self.wanted_clues(&clues);
         let shown = if shows_all { wanted.clone() } else { weightiest(&wanted) };
-        let dismissals = clues.dismissals(&shown);
+        let dismissals = dismissals(self.proof, &shown);
         for (clue, dismissal) in shown.iter().zip(&dismissals) {
-            self.write_clue(out, &clues, clue, if shows_all { usize::MAX } else { MOST_ASSETS_OF_A_CLUE })?;
+            self.write_clue(
+                out,
+                &clues,
+                clue,
+                if shows_all { usize::MAX } else { MOST_ASSETS_OF_A_CLUE },
+            )?;
             if let Some(entry) = dismissal {
                 writeln!(out, "    dismiss: {}", terminal(&entry.to_string()))?;
             }
         }
 
         if shown.len() < wanted.len() {
-            writeln!(out, "\n  ... and {} (--all lists them)", count(wanted.len() - shown.len(), "smaller clue"))?;
+            writeln!(
+                out,
+                "\n  ... and {} (--all lists them)",
+                count(wanted.len() - shown.len(), "smaller clue")
+            )?;
         }
         if dismissals.iter().any(Option::is_some) {
             writeln!(
@@ -230,9 +310,17 @@ impl<'g> Unused<'g> {
         let weights = match clue.alone.assets {
             _ if clue.alone == clue.total => weight_text(clue.total),
             0 => format!("{}, all of which other clues keep too", weight_text(clue.total)),
-            _ => format!("{}; with what other clues keep too, {}", weight_text(clue.alone), weight_text(clue.total)),
+            _ => format!(
+                "{}; with what other clues keep too, {}",
+                weight_text(clue.alone),
+                weight_text(clue.total)
+            ),
         };
-        writeln!(out, "\n  kept by {}\n    {weights}", terminal(&clue_text(self.proof, clue)))?;
+        writeln!(
+            out,
+            "\n  kept by {}\n    {weights}",
+            terminal(&clue_text(self.proof, clue))
+        )?;
 
         let assets = self.wanted(&clue.assets);
         for asset in assets.clone().take(most) {
@@ -253,5 +341,8 @@ fn weightiest<'c>(ranked: &[&'c Clue<'c>]) -> Vec<&'c Clue<'c>> {
     by_total.truncate(MOST_CLUES);
 
     let is_shown = |position: &usize| *position < MOST_CLUES || by_total.contains(position);
-    (0..ranked.len()).filter(is_shown).map(|position| ranked[position]).collect()
+    (0..ranked.len())
+        .filter(is_shown)
+        .map(|position| ranked[position])
+        .collect()
 }

@@ -20,7 +20,11 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0, is_big_endian: false }
+        Self {
+            bytes,
+            position: 0,
+            is_big_endian: false,
+        }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -56,6 +60,10 @@ impl<'a> Cursor<'a> {
     /// A count of items that follow, each of at least `item_size` bytes.
     pub fn count(&mut self, item_size: usize) -> Parsed<usize> {
         let count = self.u32()? as usize;
-        if count.saturating_mul(item_size) <= self.rest().len() { Ok(count) } else { Err(corrupt()) }
+        if count.saturating_mul(item_size) <= self.rest().len() {
+            Ok(count)
+        } else {
+            Err(corrupt())
+        }
     }
 }

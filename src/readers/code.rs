@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::matching::WILDCARD;
-use crate::text::{Lines, is_word_byte, last_word};
+use crate::linker::WILDCARD;
+use crate::text::{At, Lines, is_word_byte, last_word};
 
 /// No path or name that we look for is longer.
 pub const LONGEST_NAME: usize = 1024;
@@ -21,6 +21,11 @@ pub struct Literal<'a> {
 }
 
 impl<'a> Literal<'a> {
+    /// Its line, and what stands between its quotes.
+    pub fn at(&self) -> At {
+        At::new(self.line, self.raw.strip_suffix(b"\"").unwrap_or(self.raw))
+    }
+
     /// The dotted name, without type arguments, of the call whose first argument starts with this literal.
     pub fn callee(&self) -> &'a [u8] {
         callee_before(self.before)
@@ -39,15 +44,28 @@ impl<'a> Literal<'a> {
 
     /// The last word of its call's type argument, or of a `typeof` that follows it. Empty if there is neither.
     pub fn wanted_type(&self) -> &'a [u8] {
-        let generic = self.before.strip_suffix(b"(").and_then(|head| head.trim_ascii_end().strip_suffix(b">"));
-        let passed =
-            || self.after.strip_prefix(b",")?.trim_ascii_start().strip_prefix(b"typeof(")?.split_str(")").next();
+        let generic = self
+            .before
+            .strip_suffix(b"(")
+            .and_then(|head| head.trim_ascii_end().strip_suffix(b">"));
+        let passed = || {
+            self.after
+                .strip_prefix(b",")?
+                .trim_ascii_start()
+                .strip_prefix(b"typeof(")?
+                .split_str(")")
+                .next()
+        };
         last_word(generic.or_else(passed).unwrap_or_default().trim_ascii_end())
     }
 
     /// The rest of an interpolated string that starts with exactly this expression.
     pub fn after_hole(&self, expression: &str) -> Option<&'a [u8]> {
-        let is_there = self.raw.strip_prefix(b"{")?.strip_prefix(expression.as_bytes())?.starts_with(b"}");
+        let is_there = self
+            .raw
+            .strip_prefix(b"{")?
+            .strip_prefix(expression.as_bytes())?
+            .starts_with(b"}");
         self.text.strip_prefix(&[WILDCARD]).filter(|_| is_there)
     }
 
@@ -68,12 +86,16 @@ impl<'a> Literal<'a> {
     pub fn is_include(&self) -> bool {
         let keyword = self.keyword();
         keyword.starts_with(b"include")
-            && self.before[..self.before.len() - keyword.len()].trim_ascii_end().ends_with(b"#")
+            && self.before[..self.before.len() - keyword.len()]
+                .trim_ascii_end()
+                .ends_with(b"#")
     }
 }
 
 fn callee_before(before: &[u8]) -> &[u8] {
-    let Some(mut head) = before.strip_suffix(b"(").map(<[u8]>::trim_ascii_end) else { return b"" };
+    let Some(mut head) = before.strip_suffix(b"(").map(<[u8]>::trim_ascii_end) else {
+        return b"";
+    };
     if head.ends_with(b">") {
         let mut depth = 0;
         let opens = |byte: &u8| {
@@ -82,7 +104,10 @@ fn callee_before(before: &[u8]) -> &[u8] {
         };
         head = &head[..head.iter().rposition(opens).unwrap_or(0)];
     }
-    &head[head.iter().rposition(|byte| !is_word_byte(*byte) && *byte != b'.').map_or(0, |at| at + 1)..]
+    &head[head
+        .iter()
+        .rposition(|byte| !is_word_byte(*byte) && *byte != b'.')
+        .map_or(0, |at| at + 1)..]
 }
 
 pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
@@ -103,10 +128,19 @@ pub fn literals(source: &[u8], mut visit: impl FnMut(&Literal)) {
 fn disabled_lines(source: &[u8]) -> Vec<Range<u32>> {
     let (mut ranges, mut lines, mut start, mut depth) = (Vec::new(), Lines::new(source), 0, 0);
     for hash in memchr::memchr_iter(b'#', source) {
-        if source[..hash].iter().rev().find(|byte| !b" \t".contains(byte)).is_some_and(|byte| !b"\r\n".contains(byte)) {
+        if source[..hash]
+            .iter()
+            .rev()
+            .find(|byte| !b" \t".contains(byte))
+            .is_some_and(|byte| !b"\r\n".contains(byte))
+        {
             continue;
         }
-        let mut words = source[hash + 1..].split(|byte| b"\r\n/".contains(byte)).next().unwrap_or_default().fields();
+        let mut words = source[hash + 1..]
+            .split(|byte| b"\r\n/".contains(byte))
+            .next()
+            .unwrap_or_default()
+            .fields();
         match (words.next().unwrap_or_default(), words.next(), words.next()) {
             (b"if", Some(b"0" | b"false"), None) if depth == 0 => (start, depth) = (lines.at(hash), 1),
             (word, ..) if depth > 0 && word.starts_with(b"if") => depth += 1,
@@ -125,9 +159,14 @@ fn disabled_lines(source: &[u8]) -> Vec<Range<u32>> {
 fn scan<'s>(source: &'s [u8], lines_before: u32, holes: &mut Vec<(&'s [u8], u32)>, visit: &mut dyn FnMut(&Literal)) {
     let (mut lines, mut text, mut at) = (Lines::new(source), Vec::new(), 0);
     let end_of = |from: usize, needle: &[u8]| {
-        source[from..].find(needle).map_or(source.len(), |found| from + found + needle.len())
+        source[from..]
+            .find(needle)
+            .map_or(source.len(), |found| from + found + needle.len())
     };
-    while let Some(found) = source.get(at..).and_then(|rest| memchr::memchr3(b'"', b'/', b'\'', rest)) {
+    while let Some(found) = source
+        .get(at..)
+        .and_then(|rest| memchr::memchr3(b'"', b'/', b'\'', rest))
+    {
         let start = at + found;
         at = match source[start..] {
             [b'/', b'/', ..] => end_of(start, b"\n"),
@@ -139,7 +178,12 @@ fn scan<'s>(source: &'s [u8], lines_before: u32, holes: &mut Vec<(&'s [u8], u32)
                 end_of(start + quotes, &source[start..start + quotes])
             }
             [b'"', ..] => {
-                let prefix = source[..start].iter().rev().take(2).take_while(|byte| b"@$".contains(byte)).count();
+                let prefix = source[..start]
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .take_while(|byte| b"@$".contains(byte))
+                    .count();
                 text.clear();
                 let line = lines_before + lines.at(start);
                 let end = read_string(source, start + 1, &source[start - prefix..start], &mut text, |hole| {
@@ -151,7 +195,13 @@ fn scan<'s>(source: &'s [u8], lines_before: u32, holes: &mut Vec<(&'s [u8], u32)
                 }
                 if !text.is_empty() && text.len() <= LONGEST_NAME {
                     let before = source[start.saturating_sub(200)..start - prefix].trim_ascii_end();
-                    visit(&Literal { text: &text, line, before, after, raw: &source[start + 1..end] });
+                    visit(&Literal {
+                        text: &text,
+                        line,
+                        before,
+                        after,
+                        raw: &source[start + 1..end],
+                    });
                 }
                 end
             }
@@ -185,7 +235,9 @@ fn read_string<'s>(
             b'{' if is_interpolated && next == Some(b'{') => at += 1,
             b'{' if is_interpolated => {
                 let start = at;
-                at = source[at..].find_byteset("}\n").map_or(source.len(), |end| at + end + 1);
+                at = source[at..]
+                    .find_byteset("}\n")
+                    .map_or(source.len(), |end| at + end + 1);
                 on_hole(&source[start..at]);
                 text.push(WILDCARD);
                 continue;

@@ -1,11 +1,11 @@
 //! What cleanup must know of an engine.
 
-use crate::graph::{AssetId, Graph};
+use crate::graph::{AssetId, Table};
 use crate::store::Project;
 
 pub struct Conventions {
     /// Why an asset may be in use although nothing refers to it. `None` only for kinds that are used by reference alone.
-    pub why_kept: fn(&Graph, AssetId) -> Option<&'static str>,
+    pub why_kept: fn(&Table, AssetId) -> Option<&'static str>,
     /// The ways in which a file may hold the lasting id of an asset.
     pub id_spellings: fn(&[u8]) -> Vec<IdSpelling>,
     /// The extensions of the files that code names without one.
@@ -26,6 +26,19 @@ pub struct Conventions {
     pub export_settings: Option<(&'static str, ExcludeFromExport)>,
 }
 
+pub static KEEP_EVERYTHING: Conventions = Conventions {
+    why_kept: |_, _| Some("of a kind that is not known to be used by reference only"),
+    id_spellings: |_| Vec::new(),
+    loaded_by_stem: &[],
+    labels: &[],
+    mount: |_| (b"", ""),
+    caches: &[],
+    needs_start: |_| false,
+    no_start: ("", ""),
+    hiding_file: None,
+    export_settings: None,
+};
+
 /// Gives the settings anew, with these paths from the project's root left out of every export.
 pub type ExcludeFromExport = fn(&str, &[&str]) -> String;
 
@@ -36,4 +49,8 @@ pub enum IdSpelling {
     Word(Vec<u8>),
     /// It counts only in a binary file.
     Bytes(Vec<u8>),
+}
+
+pub fn is_among(list: &[&str], name: &[u8]) -> bool {
+    list.iter().any(|listed| listed.as_bytes() == name)
 }

@@ -15,7 +15,10 @@ pub fn file_names(text: &[u8], is_wanted: fn(Extension) -> bool, mut visit: impl
             let window = &text[dot.saturating_sub(200)..end];
             for starts in ["\"'\n\t<>=,", "\"'\n\t<>=,([ `"] {
                 let path = &window[window.rfind_byteset(starts).map_or(0, |at| at + 1)..];
-                visit(lines.at(dot), path.trim_ascii_start().trim_start_with(|start| start == '/'));
+                visit(
+                    lines.at(dot),
+                    path.trim_ascii_start().trim_start_with(|start| start == '/'),
+                );
             }
         }
     }

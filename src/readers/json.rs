@@ -49,6 +49,15 @@ impl<'a> Value<'a> {
         self.0.as_bytes()
     }
 
+    /// What stands between a string's quotes, or any other value whole.
+    pub fn content(self) -> &'a [u8] {
+        self.0
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .unwrap_or(self.0)
+            .as_bytes()
+    }
+
     pub fn is_null(self) -> bool {
         self.0 == "null"
     }
@@ -62,24 +71,39 @@ impl<'a> Value<'a> {
     }
 
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        self.0.starts_with('"').then(|| serde_json::from_str::<Text>(self.0).ok()).flatten().map(|text| text.0)
+        self.0
+            .starts_with('"')
+            .then(|| serde_json::from_str::<Text>(self.0).ok())
+            .flatten()
+            .map(|text| text.0)
     }
 
     /// Empty unless this is a list.
     pub fn items(self) -> Vec<Self> {
-        let items = self.is_list().then(|| serde_json::from_str::<Vec<&RawValue>>(self.0).ok()).flatten();
+        let items = self
+            .is_list()
+            .then(|| serde_json::from_str::<Vec<&RawValue>>(self.0).ok())
+            .flatten();
         items.into_iter().flatten().map(|item| Self(item.get())).collect()
     }
 
     /// Empty unless this is an object.
     pub fn members(self) -> Members<'a> {
-        let read = || serde_json::Deserializer::from_str(self.0).deserialize_map(MembersVisitor).ok();
+        let read = || {
+            serde_json::Deserializer::from_str(self.0)
+                .deserialize_map(MembersVisitor)
+                .ok()
+        };
         self.is_object().then(read).flatten().unwrap_or_default()
     }
 
     /// A list's items or an object's values.
     pub fn children(self) -> Vec<Self> {
-        if self.is_list() { self.items() } else { self.members().into_iter().map(|(_, value)| value).collect() }
+        if self.is_list() {
+            self.items()
+        } else {
+            self.members().into_iter().map(|(_, value)| value).collect()
+        }
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
@@ -94,7 +118,11 @@ impl<'a> Value<'a> {
 
 /// The last of repeated keys wins, as in most parsers.
 pub fn member<'a>(members: &Members<'a>, key: &str) -> Option<Value<'a>> {
-    members.iter().rev().find(|(name, _)| name == key).map(|(_, value)| *value)
+    members
+        .iter()
+        .rev()
+        .find(|(name, _)| name == key)
+        .map(|(_, value)| *value)
 }
 
 pub fn select_in<'a>(members: &Members<'a>, path: &str) -> Vec<Value<'a>> {

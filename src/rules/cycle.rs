@@ -1,29 +1,19 @@
-//! `cycle` and `risky-cycle`. A loop's identity is its edges, so each reference on one is a finding.
+//! A loop that no order of loading gets through.
 
-use foldhash::HashSet;
-
-use super::{Case, Detail, End, Finding};
-use crate::config::Rule;
+use super::search::wording;
+use super::{Definition, Rule};
+use crate::config::Level;
 use crate::graph::Looping;
 
-pub fn find<'g>(case: &Case<'g>, findings: &mut Vec<Finding<'g>>) {
-    let graph = case.graph;
-    if !graph.components(Looping::Risky).has_loop {
-        return;
-    }
-    let mut seen = HashSet::default();
-    for reference in &graph.references {
-        let rule = match reference.kind.looping {
-            Looping::Fatal => Rule::Cycle,
-            Looping::Risky => Rule::RiskyCycle,
-            _ => continue,
-        };
-        let kind = reference.kind.name;
-        if graph.components(reference.kind.looping).is_on_loop(reference)
-            && seen.insert((reference.from, reference.to, kind))
-        {
-            let finding = case.finding(rule, reference.from, reference.site, Detail::Loop(reference));
-            findings.push(Finding { to: End::of(graph, reference.to), kind, ..finding });
-        }
-    }
-}
+pub const RULE: Definition = Definition {
+    id: "cycle",
+    level: Level::Error,
+    family: Rule::Cycle,
+    summary: "A reference lies on a loop that the engine cannot load",
+    finds: "A reference on a loop that the engine cannot load",
+    matters: "Loading fails, or drags in the whole loop",
+    mend: "Remove one step, or load it by name at run time",
+    find: |search| search.loops(Rule::Cycle, Looping::Fatal),
+    message: wording::message,
+    advice: |_, _| Some("Remove one of these references, or load its target by name at run time.".into()),
+};

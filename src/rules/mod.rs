@@ -1,156 +1,147 @@
-//! Rules turn a graph into findings. They never print.
+//! Rules turn a graph into findings, and say each in a sentence. They never print.
 
-mod broken_reference;
+mod broken_sidecar;
 mod cycle;
+mod dangling;
 mod duplicate_id;
-mod lost_project;
-mod lost_start;
-mod reader_faults;
+mod finding;
+mod malformed;
+mod missing_root;
+mod risky_cycle;
+mod search;
+mod snapshots;
+mod stale_reference;
+mod unknown_target;
 mod unreachable;
-mod unreadable;
+mod unread;
+mod unstable_cleanup;
 
-use bstr::BStr;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::config::{Level, Levels, Rule};
-use crate::graph::{AssetId, Clash, Fault, Graph, Missing, NONE, Reach, Reference, Site};
-use crate::snapshot::Commit;
-use crate::store::{Name, Note};
+pub use finding::{Detail, End, Finding, Past, Status, Whereabouts};
+pub use search::wording::{fate, lost_files, target};
+pub use snapshots::Snapshots;
 
-/// A new rule is a file and a line here.
-const RULES: &[for<'g> fn(&Case<'g>, &mut Vec<Finding<'g>>)] = &[
-    unreadable::find,
-    broken_reference::find,
-    cycle::find,
-    duplicate_id::find,
-    reader_faults::find,
-    lost_project::find,
-    lost_start::find,
-    unreachable::find,
-];
+use crate::config::{Level, Levels};
+use crate::graph::Graph;
+use search::Search;
 
-/// An earlier snapshot. What it had and the judged one lacks was deleted.
-#[derive(Clone, Copy)]
-pub struct Past<'g> {
-    pub graph: &'g Graph<'g>,
-    /// `None` before the first commit.
-    pub commit: Option<Commit>,
-    /// Whether its faults excuse the same faults in the judged snapshot.
-    pub is_baseline: bool,
+macro_rules! rules {
+    ($($variant:ident: $definition:path,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(into = "&str", try_from = "String")]
+        pub enum Rule { $($variant),* }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn definition(self) -> &'static Definition {
+                match self { $(Self::$variant => &$definition),* }
+            }
+        }
+    };
 }
 
-#[derive(Clone, Copy)]
-pub struct Case<'g> {
-    pub graph: &'g Graph<'g>,
-    pub pasts: &'g [Past<'g>],
-    /// The working tree, where it may hold what the index lacks.
-    pub unstaged: Option<&'g Graph<'g>>,
-    pub levels: &'g Levels,
+// Findings of one level are shown in this order.
+rules! {
+    Malformed: malformed::RULE,
+    UnstableCleanup: unstable_cleanup::RULE,
+    Dangling: dangling::RULE,
+    Cycle: cycle::RULE,
+    MissingRoot: missing_root::RULE,
+    DuplicateId: duplicate_id::RULE,
+    BrokenSidecar: broken_sidecar::RULE,
+    Unread: unread::RULE,
+    RiskyCycle: risky_cycle::RULE,
+    UnknownTarget: unknown_target::RULE,
+    StaleReference: stale_reference::RULE,
+    Unreachable: unreachable::RULE,
 }
 
-impl<'g> Case<'g> {
-    pub fn baselines(&self) -> impl Iterator<Item = &'g Graph<'g>> + use<'g> {
-        self.pasts.iter().filter(|past| past.is_baseline).map(|past| past.graph)
+pub struct Definition {
+    /// Spelt the same in the config, on the command line and in output.
+    pub id: &'static str,
+    pub level: Level,
+    /// Rules that describe one fault, more or less gravely, name the same one here and share their findings' keys.
+    family: Rule,
+    /// The title that code scanning shows.
+    pub summary: &'static str,
+    /// This and the next two are its row in docs/rules.md.
+    pub finds: &'static str,
+    pub matters: &'static str,
+    pub mend: &'static str,
+    find: for<'g> fn(&Search<'g>) -> Vec<Finding<'g>>,
+    message: fn(&Graph, &Finding) -> String,
+    /// The way out for findings with one cause. Where git can mend them, the output gives the command instead.
+    pub advice: fn(&Graph, &[&Finding]) -> Option<String>,
+}
+
+impl Rule {
+    pub fn family(self) -> Self {
+        self.definition().family
     }
 
+    pub fn level_in(self, levels: &Levels) -> Level {
+        levels
+            .0
+            .get(self.definition().id)
+            .copied()
+            .unwrap_or(self.definition().level)
+    }
+}
+
+impl<'g> Snapshots<'g> {
     /// All findings, those at level `off` too, gravest first.
     pub fn findings(&self) -> Vec<Finding<'g>> {
-        let mut findings = Vec::new();
-        for rule in RULES {
-            rule(self, &mut findings);
-        }
+        let search = Search::new(*self);
+        let mut findings: Vec<Finding> = Rule::ALL
+            .iter()
+            .flat_map(|rule| (rule.definition().find)(&search))
+            .collect();
+
         findings.retain(|finding| self.graph.is_judged(finding.asset));
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.rule, finding.site.file));
         findings
     }
+}
 
-    /// A finding about `asset`, or about the file at `site` if `asset` is `NONE`.
-    fn finding(&self, rule: Rule, asset: AssetId, site: Site, detail: Detail<'g>) -> Finding<'g> {
-        let from = match asset {
-            NONE => End::named(self.graph.path(site.file)),
-            asset => End::of(self.graph, asset),
-        };
-        Finding {
-            rule,
-            level: self.levels.of(rule),
-            status: Status::New,
-            from,
-            to: End::default(),
-            kind: "",
-            asset,
-            site,
-            is_surely_reached: asset != NONE && self.graph.reach(asset) == Reach::Sure,
-            detail,
-        }
+impl From<Rule> for &str {
+    fn from(rule: Rule) -> Self {
+        rule.definition().id
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    New,
-    Inherited,
-    Accepted,
-}
+impl TryFrom<String> for Rule {
+    type Error = String;
 
-/// One end of a finding, in terms that outlast the snapshot.
-#[derive(Clone, Copy, Default)]
-pub struct End<'g> {
-    /// An asset's id, a path, or a reference as written.
-    pub id: &'g BStr,
-    /// Empty if it has none.
-    pub identity: &'g BStr,
-}
-
-impl<'g> End<'g> {
-    fn named(id: &'g BStr) -> Self {
-        Self { id, ..Self::default() }
-    }
-
-    fn of(graph: &'g Graph, asset: AssetId) -> Self {
-        Self { id: graph.id(asset), identity: graph.text(graph.asset(asset).identity) }
+    fn try_from(id: String) -> Result<Self, String> {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|rule| rule.definition().id == id)
+            .ok_or_else(|| {
+                let ids: Vec<&str> = Self::ALL.iter().map(|rule| rule.definition().id).collect();
+                let unknown = format!("unknown name `{id}`, expected one of `{}`.", ids.join("`, `"));
+                match crate::text::nearest(&id, ids.into_iter()) {
+                    Some(nearest) => format!("{unknown}\nDid you mean `{nearest}`?"),
+                    None => format!("{unknown}\nCorrect it, and stage the file."),
+                }
+            })
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Finding<'g> {
-    pub rule: Rule,
-    pub level: Level,
-    pub status: Status,
-    pub from: End<'g>,
-    pub to: End<'g>,
-    /// Tells apart findings between the same two ends.
-    pub kind: &'static str,
-    pub asset: AssetId,
-    pub site: Site,
-    pub is_surely_reached: bool,
-    pub detail: Detail<'g>,
-}
-
-impl Finding<'_> {
-    pub fn blocks(&self) -> bool {
-        self.level == Level::Error && self.status == Status::New
+impl std::fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self.definition().id)
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Detail<'g> {
-    Missing(&'g Missing, Whereabouts<'g>),
-    /// An asset that something needs by an identity that went with its sidecar.
-    LostSidecar(&'g Past<'g>, AssetId),
-    Loop(&'g Reference),
-    Clash(&'g Clash),
-    Fault(&'g Fault),
-    Unreadable(Note, Name),
-    LostProject,
-    LostStart,
-    Unreachable,
-}
+impl clap::ValueEnum for Rule {
+    fn value_variants<'a>() -> &'a [Self] {
+        Self::ALL
+    }
 
-/// Where a missing target was last seen.
-#[derive(Clone, Copy)]
-pub enum Whereabouts<'g> {
-    Unknown,
-    Deleted(&'g Past<'g>, AssetId),
-    Unstaged(&'g Graph<'g>, AssetId),
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        Some(self.definition().id.into())
+    }
 }

@@ -42,13 +42,17 @@ impl Pointer {
         let value = |key| bytes.to_str().ok()?.lines().find_map(|line| line.strip_prefix(key));
         let sha256 = value("oid sha256:")?;
         let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_hash.then_some(Self { sha256: sha256.to_owned(), size: value("size ")?.parse().ok()? })
+        is_hash.then_some(Self {
+            sha256: sha256.to_owned(),
+            size: value("size ")?.parse().ok()?,
+        })
     }
 }
 
 pub enum Bytes<'a> {
     Object(OdbObject<'a>),
     Mapped(Mmap),
+    Read(Vec<u8>),
     Held(Arc<[u8]>),
 }
 
@@ -59,6 +63,7 @@ impl Deref for Bytes<'_> {
         match self {
             Self::Object(object) => object.data(),
             Self::Mapped(map) => map,
+            Self::Read(bytes) => bytes,
             Self::Held(bytes) => bytes,
         }
     }
@@ -99,7 +104,7 @@ impl Repo {
 }
 
 fn map(path: &Path) -> std::io::Result<Bytes<'static>> {
-    // SAFETY: LFS objects never change, and editors save working files by replacing them.
+    // SAFETY: an LFS object is named after its content, and never changes.
     unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::Mapped)
 }
 
@@ -110,8 +115,12 @@ impl Blobs<'_> {
         if limit.is_some() && self.stored_size(id).is_some_and(exceeds) {
             return Ok(Content::TooLarge);
         }
-        let Some(bytes) = self.stored(id)? else { return Ok(Content::Absent) };
-        let Some(pointer) = Pointer::parse(&bytes) else { return Ok(Content::Plain(bytes)) };
+        let Some(bytes) = self.stored(id)? else {
+            return Ok(Content::Absent);
+        };
+        let Some(pointer) = Pointer::parse(&bytes) else {
+            return Ok(Content::Plain(bytes));
+        };
         if exceeds(pointer.size) {
             return Ok(Content::TooLarge);
         }
@@ -142,19 +151,31 @@ impl Blobs<'_> {
         let stored = self.stored_size(id).unwrap_or(0);
         // The three lines of a pointer take over 120 bytes.
         let may_be_pointer = (120..POINTER_LIMIT as u64).contains(&stored);
-        let pointer = may_be_pointer.then(|| Pointer::parse(&self.stored(id).ok()??)).flatten();
+        let pointer = may_be_pointer
+            .then(|| Pointer::parse(&self.stored(id).ok()??))
+            .flatten();
         pointer.map_or(stored, |pointer| pointer.size)
     }
 
     /// Whether git could write this file out again without a network.
     pub fn can_restore(&self, id: ObjectId) -> bool {
-        !matches!(self.read(id, None, LfsPolicy::Required), Err(_) | Ok(Content::Absent | Content::Pointer(_)))
+        !matches!(
+            self.read(id, None, LfsPolicy::Required),
+            Err(_) | Ok(Content::Absent | Content::Pointer(_))
+        )
     }
 
     /// Unlike a read that fails, this does not list the packs again.
     pub fn has(&self, id: ObjectId) -> bool {
         self.unstored(id).is_some()
-            || id.to_oid(self.format).is_ok_and(|oid| self.odb.exists_ext(oid, OdbLookupFlags::NO_REFRESH))
+            || id
+                .to_oid(self.format)
+                .is_ok_and(|oid| self.odb.exists_ext(oid, OdbLookupFlags::NO_REFRESH))
+    }
+
+    /// Whether the content is read from a working file, and so may have changed since it got its id.
+    pub fn is_on_disk(&self, id: ObjectId) -> bool {
+        matches!(self.unstored(id), Some(Unstored::OnDisk(_)))
     }
 
     pub fn has_lfs_object(&self, sha256: &str) -> bool {
@@ -165,7 +186,9 @@ impl Blobs<'_> {
         let objects = self.lfs_objects.get_or_init(|| {
             let repository = git2::Repository::open_from_env();
             let storage = repository.and_then(|git| git.config()?.get_path("lfs.storage"));
-            self.common_dir.join(storage.unwrap_or_else(|_| "lfs".into())).join("objects")
+            self.common_dir
+                .join(storage.unwrap_or_else(|_| "lfs".into()))
+                .join("objects")
         });
         objects.join(&sha256[..2]).join(&sha256[2..4]).join(sha256)
     }
@@ -174,29 +197,41 @@ impl Blobs<'_> {
     fn ask<'s, T>(&'s self, question: impl Fn(&'s Odb<'s>) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
         let open = || {
             let odb = Odb::new_ext(self.format).ok()?;
-            odb.add_disk_alternate(self.common_dir.join("objects").to_str()?).ok().map(|()| odb)
+            odb.add_disk_alternate(self.common_dir.join("objects").to_str()?)
+                .ok()
+                .map(|()| odb)
         };
         let own =
             rayon::current_thread_index().and_then(|worker| self.worker_odbs.get(worker)?.get_or_init(open).as_ref());
-        own.and_then(|odb| question(odb).ok()).map_or_else(|| question(&self.odb), Ok)
+        own.and_then(|odb| question(odb).ok())
+            .map_or_else(|| question(&self.odb), Ok)
     }
 
     fn unstored(&self, id: ObjectId) -> Option<Unstored> {
-        self.unstored.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
+        self.unstored
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&id)
+            .cloned()
     }
 
     fn stored_size(&self, id: ObjectId) -> Option<u64> {
         match self.unstored(id) {
             Some(Unstored::OnDisk(path)) => path.metadata().ok().map(|file| file.len()),
             Some(Unstored::InMemory(bytes)) => Some(bytes.len() as u64),
-            None => self.ask(|odb| odb.read_header(id.to_oid(self.format)?)).ok().map(|(size, _)| size as u64),
+            None => self
+                .ask(|odb| odb.read_header(id.to_oid(self.format)?))
+                .ok()
+                .map(|(size, _)| size as u64),
         }
     }
 
     fn stored(&self, id: ObjectId) -> Result<Option<Bytes<'_>>> {
         match self.unstored(id) {
             Some(Unstored::OnDisk(path)) => {
-                return map(&path).map(Some).with_context(|| format!("{} cannot be read", path.display()));
+                // An editor may save it in place at any time, which would kill a process that had it mapped.
+                let bytes = std::fs::read(&path).with_context(|| format!("{} cannot be read", path.display()))?;
+                return Ok(Some(Bytes::Read(bytes)));
             }
             Some(Unstored::InMemory(bytes)) => return Ok(Some(Bytes::Held(bytes))),
             None => {}
@@ -205,7 +240,10 @@ impl Blobs<'_> {
         match self.ask(|odb| odb.read(oid)) {
             Ok(object) => Ok(Some(Bytes::Object(object))),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
-            Err(error) => anyhow::bail!("git's object {oid} cannot be read: {}.\nRun `git fsck`.", error.message()),
+            Err(error) => anyhow::bail!(
+                "git's object {oid} cannot be read: {}.\nRun `git fsck`.",
+                error.message()
+            ),
         }
     }
 }

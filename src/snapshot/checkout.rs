@@ -34,7 +34,10 @@ pub enum SubmoduleFault {
 impl Repo {
     /// `None` in a bare repository.
     pub fn checkout(&self) -> Option<Checkout> {
-        Some(Checkout { root: self.root()?.canonicalize().ok()?, git: self.command() })
+        Some(Checkout {
+            root: self.root()?.canonicalize().ok()?,
+            git: self.command(),
+        })
     }
 }
 
@@ -47,11 +50,23 @@ impl Checkout {
     pub fn edited(&self) -> Result<Vec<BString>> {
         let (changed, unwatched) = std::thread::scope(|scope| {
             let unwatched = scope.spawn(|| self.git.unwatched());
-            let changed = self.git.run(&["diff-files", "--name-only", "-z", "--ignore-submodules"], b"");
-            (changed, unwatched.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let changed = self
+                .git
+                .run(&["diff-files", "--name-only", "-z", "--ignore-submodules"], b"");
+            (
+                changed,
+                unwatched
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
         });
         let mut edited = unwatched?;
-        edited.extend(changed?.split_str("\0").filter(|path| !path.is_empty()).map(BString::from));
+        edited.extend(
+            changed?
+                .split_str("\0")
+                .filter(|path| !path.is_empty())
+                .map(BString::from),
+        );
         Ok(edited)
     }
 
@@ -80,7 +95,10 @@ impl Checkout {
                 continue;
             }
 
-            let target = entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten();
+            let target = entry
+                .path_is_symlink()
+                .then(|| entry.path().canonicalize().ok())
+                .flatten();
             if let Some(target) = target.filter(|target| target.starts_with(&self.root)) {
                 listing.links.push((path.clone(), self.path_of(&target)));
             }
@@ -93,7 +111,10 @@ impl Checkout {
 
     fn path_of(&self, on_disk: &Path) -> BString {
         let inside = on_disk.strip_prefix(&self.root).unwrap_or(on_disk);
-        <[u8]>::from_path(inside).unwrap_or_default().replace(std::path::MAIN_SEPARATOR_STR, "/").into()
+        <[u8]>::from_path(inside)
+            .unwrap_or_default()
+            .replace(std::path::MAIN_SEPARATOR_STR, "/")
+            .into()
     }
 
     /// The submodule at `path`, and those inside it, that are not on disk as they are recorded.
@@ -113,7 +134,9 @@ impl Checkout {
             }
 
             let Ok(index) = submodule.index() else { continue };
-            let nested = index.iter().filter(|entry| Mode::from_git(entry.mode) == Mode::Submodule);
+            let nested = index
+                .iter()
+                .filter(|entry| Mode::from_git(entry.mode) == Mode::Submodule);
             pending.extend(nested.map(|entry| (paths::join(&path, &entry.path), entry.id.into())));
         }
         faults

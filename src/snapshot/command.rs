@@ -23,7 +23,9 @@ impl Git {
         let mut command = Command::new("git");
         command.current_dir(&self.folder).env("GIT_DIR", &self.git_dir);
         if self.has_worktree {
-            command.env("GIT_WORK_TREE", &self.folder).env("GIT_INDEX_FILE", &self.index);
+            command
+                .env("GIT_WORK_TREE", &self.folder)
+                .env("GIT_INDEX_FILE", &self.index);
         }
         let mut child = command
             .args(arguments)
@@ -41,7 +43,11 @@ impl Git {
             child.wait_with_output()
         })?;
         if !output.status.success() {
-            bail!("`git {}` failed: {}", arguments.join(" "), output.stderr.trim().as_bstr());
+            bail!(
+                "`git {}` failed: {}",
+                arguments.join(" "),
+                output.stderr.trim().as_bstr()
+            );
         }
         Ok(output.stdout)
     }
@@ -59,7 +65,9 @@ pub fn lfs_patterns<'p>(paths: impl Iterator<Item = &'p [u8]>) -> String {
         [] => crate::paths::file_name(path).replace(",", "?"),
         extension => [b"*", extension].concat().replace(",", "?"),
     };
-    bstr::join(",", paths.map(pattern).collect::<std::collections::BTreeSet<_>>()).to_str_lossy().into()
+    bstr::join(",", paths.map(pattern).collect::<std::collections::BTreeSet<_>>())
+        .to_str_lossy()
+        .into()
 }
 
 fn nul_separated(paths: &[BString]) -> Vec<u8> {
@@ -74,23 +82,40 @@ impl Repo {
             Some(path) if !path.is_empty() => folder.join(path),
             _ => self.git.path().join("index"),
         };
-        Git { folder, git_dir: self.git.path().into(), has_worktree: self.root().is_some(), index }
+        Git {
+            folder,
+            git_dir: self.git.path().into(),
+            has_worktree: self.root().is_some(),
+            index,
+        }
     }
 
     /// Stages files as `git add` does, with the repository's filters, on any kind of index.
     pub fn stage(&self, paths: &[BString]) -> Result<()> {
-        let add = ["--literal-pathspecs", "add", "--sparse", "--pathspec-file-nul", "--pathspec-from-file=-"];
+        let add = [
+            "--literal-pathspecs",
+            "add",
+            "--sparse",
+            "--pathspec-file-nul",
+            "--pathspec-from-file=-",
+        ];
         self.command().run(&add, &nul_separated(paths)).map(drop)
     }
 
     /// Whether git has made an index for this commit alone, as `git commit -a` does.
     pub fn has_temporary_index(&self) -> bool {
-        self.command().index.extension().is_some_and(|extension| extension == "lock")
+        self.command()
+            .index
+            .extension()
+            .is_some_and(|extension| extension == "lock")
     }
 
     /// As `git commit PATH` makes, which leaves out the rest of what is staged.
     pub fn has_partial_index(&self) -> bool {
-        self.command().index.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"next-index-"))
+        self.command()
+            .index
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"next-index-"))
     }
 
     /// Git names the index to the hooks that run before a commit.
@@ -127,7 +152,13 @@ impl Repo {
 
     /// Cheaper than a status, since it compares no file.
     pub fn has_untracked_files(&self) -> bool {
-        let list = ["ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory"];
+        let list = [
+            "ls-files",
+            "--others",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+        ];
         self.command().run(&list, b"").is_ok_and(|output| !output.is_empty())
     }
 
@@ -144,7 +175,11 @@ impl Repo {
             &folder.to_str_lossy(),
         ];
         let output = self.command().run(&list, b"").unwrap_or_default();
-        output.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect()
+        output
+            .split_str("\0")
+            .filter(|path| !path.is_empty())
+            .map(BString::from)
+            .collect()
     }
 
     /// Tracked files that are marked assume-unchanged or skip-worktree.
@@ -154,7 +189,10 @@ impl Repo {
 
     /// The two sides of a conflicted file. A side that deleted it is left out.
     pub fn conflict_sides(&self, path: &str) -> Vec<Vec<u8>> {
-        let side = |stage| self.command().run(&["cat-file", "--filters", &format!(":{stage}:{path}")], b"");
+        let side = |stage| {
+            self.command()
+                .run(&["cat-file", "--filters", &format!(":{stage}:{path}")], b"")
+        };
         [2, 3].into_iter().filter_map(|stage| side(stage).ok()).collect()
     }
 
@@ -187,14 +225,33 @@ impl Repo {
 
     /// Gives the id of the first of `names`. `depth` is one of git's options for shallow clones.
     pub fn fetch_commits(&self, remote: &str, names: &[&str], depth: Option<&str>) -> Result<String> {
-        let options = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance"];
-        self.command().run(&[&options[..], depth.as_slice(), &["--", remote], names].concat(), b"")?;
-        Ok(self.command().run(&["rev-parse", "FETCH_HEAD^{commit}"], b"")?.trim().to_str_lossy().into())
+        let options = [
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--no-auto-maintenance",
+        ];
+        self.command()
+            .run(&[&options[..], depth.as_slice(), &["--", remote], names].concat(), b"")?;
+        Ok(self
+            .command()
+            .run(&["rev-parse", "FETCH_HEAD^{commit}"], b"")?
+            .trim()
+            .to_str_lossy()
+            .into())
     }
 
     pub fn fetch_lfs(&self, remote: &str, commit: Commit, patterns: &str) -> Result<()> {
-        let arguments =
-            ["lfs", "fetch", &format!("--include={patterns}"), "--exclude=", "--", remote, &commit.to_string()];
+        let arguments = [
+            "lfs",
+            "fetch",
+            &format!("--include={patterns}"),
+            "--exclude=",
+            "--",
+            remote,
+            &commit.to_string(),
+        ];
         self.command()
             .run(&arguments, b"")
             .map(drop)
@@ -232,7 +289,9 @@ impl Repo {
 
     /// Whether `core.hooksPath` comes from outside this repository's own configuration.
     pub fn hooks_path_is_global(&self) -> bool {
-        let scope = self.command().run(&["config", "--show-scope", "--get", "core.hooksPath"], b"");
+        let scope = self
+            .command()
+            .run(&["config", "--show-scope", "--get", "core.hooksPath"], b"");
         scope.is_ok_and(|line| line.starts_with(b"global") || line.starts_with(b"system"))
     }
 }

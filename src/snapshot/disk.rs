@@ -23,7 +23,12 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
         file.write_all(bytes)?;
         file.commit()
     };
-    write().with_context(|| format!("{} cannot be written; check its permissions and the free space", path.display()))
+    write().with_context(|| {
+        format!(
+            "{} cannot be written; check its permissions and the free space",
+            path.display()
+        )
+    })
 }
 
 impl Repo {

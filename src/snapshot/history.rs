@@ -29,7 +29,10 @@ impl fmt::Display for Commit {
 
 impl From<git2::Commit<'_>> for Commit {
     fn from(commit: git2::Commit) -> Self {
-        Self { id: commit.id(), tree: commit.tree_id().into() }
+        Self {
+            id: commit.id(),
+            tree: commit.tree_id().into(),
+        }
     }
 }
 
@@ -42,15 +45,24 @@ impl Repo {
         match self.git.head() {
             Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
             head => Ok(Some(
-                head.and_then(|head| head.peel_to_commit()).context("HEAD cannot be read; run `git fsck`")?.into(),
+                head.and_then(|head| head.peel_to_commit())
+                    .context("HEAD cannot be read; run `git fsck`")?
+                    .into(),
             )),
         }
     }
 
     pub fn resolve(&self, revision: &str) -> Result<Commit> {
-        let commit = self.git.revparse_single(revision).and_then(|object| object.peel_to_commit());
+        let commit = self
+            .git
+            .revparse_single(revision)
+            .and_then(|object| object.peel_to_commit());
         commit.map(Commit::from).map_err(|_| {
-            let advice = if self.is_shallow() { DEEPEN } else { "Check the spelling, or run `git fetch`." };
+            let advice = if self.is_shallow() {
+                DEEPEN
+            } else {
+                "Check the spelling, or run `git fetch`."
+            };
             anyhow!("the revision `{revision}` names no commit in this repository.\n{advice}")
         })
     }
@@ -62,14 +74,18 @@ impl Repo {
     /// The parents that this clone holds.
     pub fn parents(&self, commit: Commit) -> Vec<Commit> {
         let commit = self.git.find_commit(commit.id);
-        commit.map(|commit| commit.parents().map(Commit::from).collect()).unwrap_or_default()
+        commit
+            .map(|commit| commit.parents().map(Commit::from).collect())
+            .unwrap_or_default()
     }
 
     /// The parents that a commit records, also those that a shallow clone hides.
     pub fn parent_ids(&self, commit: Commit) -> Vec<String> {
         let commit = self.git.find_commit(commit.id);
         let lines = commit.iter().flat_map(|commit| commit.raw_header_bytes().lines());
-        lines.filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into())).collect()
+        lines
+            .filter_map(|line| Some(line.strip_prefix(b"parent ")?.to_str_lossy().into()))
+            .collect()
     }
 
     pub fn subject(&self, commit: Commit) -> String {
@@ -81,12 +97,19 @@ impl Repo {
     /// The newest commit that `revision` shares with any of `tips`.
     pub fn merge_base(&self, revision: &str, tips: &[Commit]) -> Result<Commit> {
         let named = self.resolve(revision)?;
-        if tips.iter().any(|tip| *tip == named || self.parent_ids(*tip).contains(&named.to_string())) {
+        if tips
+            .iter()
+            .any(|tip| *tip == named || self.parent_ids(*tip).contains(&named.to_string()))
+        {
             return Ok(named);
         }
         let ids: Vec<Oid> = [named].iter().chain(tips).map(|commit| commit.id).collect();
         let base = self.git.merge_base_many(&ids).map_err(|_| {
-            let advice = if self.is_shallow() { DEEPEN } else { "Name the branch that this work started from." };
+            let advice = if self.is_shallow() {
+                DEEPEN
+            } else {
+                "Name the branch that this work started from."
+            };
             anyhow!("the baseline `{revision}` shares no history with the judged commit.\n{advice}")
         })?;
         Ok(self.git.find_commit(base)?.into())
@@ -96,10 +119,15 @@ impl Repo {
     pub fn merge_heads(&self) -> Vec<Commit> {
         let [merged, picked, squashed] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"]
             .map(|name| std::fs::read(self.git.path().join(name)).unwrap_or_default());
-        let squashed =
-            squashed.strip_prefix(b"Squashed commit of the following:\n\ncommit ").and_then(|log| log.fields().next());
-        let mut ids: Vec<String> =
-            merged.lines().chain(picked.lines()).chain(squashed).map(|id| id.to_str_lossy().into()).collect();
+        let squashed = squashed
+            .strip_prefix(b"Squashed commit of the following:\n\ncommit ")
+            .and_then(|log| log.fields().next());
+        let mut ids: Vec<String> = merged
+            .lines()
+            .chain(picked.lines())
+            .chain(squashed)
+            .map(|id| id.to_str_lossy().into())
+            .collect();
         // A clean merge runs its hook before it writes MERGE_HEAD.
         ids.extend(
             std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned())),
@@ -147,6 +175,8 @@ impl Repo {
         // Of `A...B`, only B's side is one line of commits.
         walk.push(or_head(end.trim_start_matches('.'))?.id)?;
         walk.hide(or_head(start)?.id)?;
-        walk.take(most).map(|id| Ok(self.git.find_commit(id?)?.into())).collect()
+        walk.take(most)
+            .map(|id| Ok(self.git.find_commit(id?)?.into()))
+            .collect()
     }
 }

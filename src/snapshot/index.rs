@@ -37,7 +37,11 @@ impl Repo {
     /// `tree` is `None` before the first commit.
     pub fn index_reader(&self, tree: Option<ObjectId>) -> Result<IndexReader> {
         self.require_root()?;
-        Ok(IndexReader { git: self.command(), format: self.git.object_format(), tree })
+        Ok(IndexReader {
+            git: self.command(),
+            format: self.git.object_format(),
+            tree,
+        })
     }
 }
 
@@ -57,15 +61,25 @@ impl IndexReader {
 
     pub fn with_git2(&self) -> Result<Staged> {
         let index = Index::open_ext(&self.git.index, self.format)?;
-        let mut staged = Staged { paths: Vec::with_capacity(index.len()), is_whole: true, conflicts: Vec::new() };
+        let mut staged = Staged {
+            paths: Vec::with_capacity(index.len()),
+            is_whole: true,
+            conflicts: Vec::new(),
+        };
         for entry in index.iter() {
             let stage = (entry.flags >> 12) & 3;
             let flags = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended);
             if stage != 0 {
                 staged.conflicts.push(entry.path.into());
             } else if !flags.is_intent_to_add() {
-                let state = Entry { id: entry.id.into(), mode: Mode::from_git(entry.mode) };
-                staged.paths.push(Change { path: entry.path.into(), entry: Some(state) });
+                let state = Entry {
+                    id: entry.id.into(),
+                    mode: Mode::from_git(entry.mode),
+                };
+                staged.paths.push(Change {
+                    path: entry.path.into(),
+                    entry: Some(state),
+                });
             }
         }
         Ok(staged)
@@ -88,8 +102,15 @@ impl IndexReader {
             &tree.to_string(),
             "--",
         ];
-        let output = self.git.run(&arguments, b"").context("the index cannot be read; see what `git status` says")?;
-        let mut staged = Staged { paths: Vec::new(), is_whole: false, conflicts: Vec::new() };
+        let output = self
+            .git
+            .run(&arguments, b"")
+            .context("the index cannot be read; see what `git status` says")?;
+        let mut staged = Staged {
+            paths: Vec::new(),
+            is_whole: false,
+            conflicts: Vec::new(),
+        };
         let mut parts = output.split_str("\0");
         while let (Some(header), Some(path)) = (parts.next(), parts.next()) {
             let fields: Vec<&str> = header.to_str()?.split(' ').collect();
@@ -105,7 +126,10 @@ impl IndexReader {
                 }),
                 _ => bail!("`git diff-index` printed an unknown line: {}", header.as_bstr()),
             };
-            staged.paths.push(Change { path: path.into(), entry });
+            staged.paths.push(Change {
+                path: path.into(),
+                entry,
+            });
         }
         Ok(staged)
     }
@@ -118,9 +142,16 @@ impl Staged {
         self.paths.sort_by(|left, right| left.path.cmp(&right.path));
         self.conflicts.sort();
         self.conflicts.dedup();
-        let mut changes = if self.is_whole { differences(tree, self.paths) } else { self.paths };
+        let mut changes = if self.is_whole {
+            differences(tree, self.paths)
+        } else {
+            self.paths
+        };
         changes.retain(|change| self.conflicts.binary_search(&change.path).is_err());
-        StagedChanges { changes, conflicts: self.conflicts }
+        StagedChanges {
+            changes,
+            conflicts: self.conflicts,
+        }
     }
 }
 
@@ -135,7 +166,10 @@ fn differences<'a>(tree: impl Iterator<Item = (&'a [u8], Entry)>, index: Vec<Cha
                     continue;
                 }
                 Some(Ordering::Equal) => changes.extend(index.next().filter(|staged| staged.entry != Some(entry))),
-                _ => changes.push(Change { path: path.into(), entry: None }),
+                _ => changes.push(Change {
+                    path: path.into(),
+                    entry: None,
+                }),
             }
             break;
         }

@@ -109,11 +109,21 @@ impl Repo {
                  Run assetgate inside your game's repository, or name it with `-C DIR`."
             ),
             ErrorCode::Owner => {
-                anyhow!("{}.\nIf you trust it, run `git config --global --add safe.directory DIR`.", error.message())
+                anyhow!(
+                    "{}.\nIf you trust it, run `git config --global --add safe.directory DIR`.",
+                    error.message()
+                )
             }
-            _ => anyhow!("the repository cannot be opened: {}.\nSee whether `git status` works here.", error.message()),
+            _ => anyhow!(
+                "the repository cannot be opened: {}.\nSee whether `git status` works here.",
+                error.message()
+            ),
         })?;
-        Ok(Self { git, unstored: RwLock::default(), promisor: OnceLock::new() })
+        Ok(Self {
+            git,
+            unstored: RwLock::default(),
+            promisor: OnceLock::new(),
+        })
     }
 
     /// The root of the working tree; `None` in a bare repository.
@@ -138,9 +148,12 @@ impl Repo {
     /// `path`, taken from the current folder, as a path from the root.
     pub fn path_from_root(&self, path: &Path) -> Option<BString> {
         let root = self.root()?.canonicalize().ok()?;
-        let (base, rest) = path
-            .ancestors()
-            .find_map(|base| Some((Path::new(".").join(base).canonicalize().ok()?, path.strip_prefix(base).ok()?)))?;
+        let (base, rest) = path.ancestors().find_map(|base| {
+            Some((
+                Path::new(".").join(base).canonicalize().ok()?,
+                path.strip_prefix(base).ok()?,
+            ))
+        })?;
         let inside = base.join(rest);
         let inside = inside.strip_prefix(root).ok()?.as_os_str().as_encoded_bytes();
         Some(crate::paths::typed(b"", inside))

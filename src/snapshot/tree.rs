@@ -23,7 +23,11 @@ impl Child<'_> {
     /// Git sorts a folder as if its name ended in a slash.
     fn order(&self, other: &Self) -> Ordering {
         let key = |child: &Self| child.name.iter().copied().chain(child.is_folder().then_some(b'/'));
-        if self == other { Ordering::Equal } else { key(self).cmp(key(other)) }
+        if self == other {
+            Ordering::Equal
+        } else {
+            key(self).cmp(key(other))
+        }
     }
 }
 
@@ -77,8 +81,14 @@ impl Repo {
                 if child.is_folder() {
                     pending.push(([&folder, child.name, b"/"].concat().into(), old.map(id), new.map(id)));
                 } else {
-                    let entry = new.map(|new| Entry { id: id(new), mode: Mode::from_git(new.mode) });
-                    changes.push(Change { path: [&folder, child.name].concat().into(), entry });
+                    let entry = new.map(|new| Entry {
+                        id: id(new),
+                        mode: Mode::from_git(new.mode),
+                    });
+                    changes.push(Change {
+                        path: [&folder, child.name].concat().into(),
+                        entry,
+                    });
                 }
             }
             // Visiting in order leaves the sort below little to do.

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 
 use anyhow::{Context, Result};
 use bstr::{BString, ByteSlice};
-use git2::{ObjectType, Oid};
+use git2::{ObjectType, OdbLookupFlags, Oid};
 
 use super::{Change, Entry, Mode, ObjectId, Repo, Unstored};
 
@@ -33,7 +33,12 @@ impl Repo {
                 continue;
             }
             let on_disk = root.join(path.to_path()?);
-            let other = |mode| Some(Entry { id: ObjectId::default(), mode });
+            let other = |mode| {
+                Some(Entry {
+                    id: ObjectId::default(),
+                    mode,
+                })
+            };
             let entry = match on_disk.symlink_metadata() {
                 Ok(file) if file.is_file() => Some(self.read_from_disk(&on_disk)?),
                 Ok(file) if file.is_symlink() => other(Mode::Symlink),
@@ -41,7 +46,10 @@ impl Repo {
                 Ok(_) if path.ends_with(b"/") => other(Mode::Submodule),
                 _ => None,
             };
-            changes.push(Change { path: BString::from(path.strip_suffix(b"/").unwrap_or(path)), entry });
+            changes.push(Change {
+                path: BString::from(path.strip_suffix(b"/").unwrap_or(path)),
+                entry,
+            });
         }
         changes.sort_by(|left, right| left.path.cmp(&right.path));
         Ok(changes)
@@ -69,7 +77,20 @@ impl Repo {
     }
 
     fn remember(&self, oid: Oid, content: Unstored) -> Entry {
-        self.unstored.write().unwrap_or_else(PoisonError::into_inner).insert(oid.into(), content);
-        Entry { id: oid.into(), mode: Mode::File }
+        // Git's own copy cannot change under us.
+        if !self
+            .git
+            .odb()
+            .is_ok_and(|odb| odb.exists_ext(oid, OdbLookupFlags::NO_REFRESH))
+        {
+            self.unstored
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(oid.into(), content);
+        }
+        Entry {
+            id: oid.into(),
+            mode: Mode::File,
+        }
     }
 }

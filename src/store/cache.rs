@@ -53,7 +53,11 @@ impl Sections {
 /// `None` if the file is absent, damaged or from another build.
 pub fn load(path: &Path) -> Option<Cached> {
     let file = fs::File::open(path).ok()?;
-    let mut sections = Sections { bytes_left: file.metadata().ok()?.len(), file, checksum: crc32fast::Hasher::new() };
+    let mut sections = Sections {
+        bytes_left: file.metadata().ok()?.len(),
+        file,
+        checksum: crc32fast::Hasher::new(),
+    };
     if sections.next::<u8>()? != BUILD {
         return None;
     }
@@ -61,7 +65,12 @@ pub fn load(path: &Path) -> Option<Cached> {
         tree: sections.next()?.pop(),
         files: sections.next()?,
         store: Store {
-            names: Names { text: sections.next()?, bounds: sections.next()?, slots: Slots(sections.next()?) },
+            names: Names {
+                text: sections.next()?,
+                bounds: sections.next()?,
+                slots: Slots(sections.next()?),
+                derived: Default::default(),
+            },
             objects: sections.next()?,
             records: sections.next()?,
             record_slots: Slots(sections.next()?),
@@ -80,7 +89,9 @@ pub fn save(path: &Path, store: &Store, tree: Option<ObjectId>, files: &[File]) 
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     remove_abandoned_drafts(folder)?;
-    let mut draft = tempfile::Builder::new().prefix("draft-").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix("draft-")
+        .make_in(folder, |path| fs::File::create_new(path))?;
     let mut checksum = crc32fast::Hasher::new();
     for section in [
         BUILD,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bstr::BString;
 use bytemuck::{Pod, Zeroable};
 
-use super::{Fact, Name, Note, Store};
+use super::{Name, Remark, Store};
 use crate::config::Config;
 use crate::snapshot::{Entry, Mode};
 
@@ -25,6 +25,8 @@ pub struct File {
     pub object: u32,
     /// 0 for a file that is not read.
     pub record: u32,
+    /// What it says of where projects lie. It may lie in the project of another engine, which reads it in its own way.
+    pub marker_record: u32,
     pub project: ProjectId,
     /// What its reader concluded from the path.
     pub flags: u16,
@@ -89,7 +91,12 @@ pub struct Inventory {
 
 impl Default for Inventory {
     fn default() -> Self {
-        Self { files: Vec::new(), projects: [Project::default()].into(), config: Arc::default(), config_error: None }
+        Self {
+            files: Vec::new(),
+            projects: [Project::default()].into(),
+            config: Arc::default(),
+            config_error: None,
+        }
     }
 }
 
@@ -110,8 +117,15 @@ impl Store {
         start as FileId..(start + length) as FileId
     }
 
-    pub fn damage(&self, file: &File) -> Option<(Note, &Fact)> {
-        file.role.contains(Role::NOTED).then(|| self.notes(file.record).find(|(note, _)| note.is_damage())).flatten()
+    /// The note that says why a file's facts may be incomplete.
+    pub fn damage(&self, file: &File) -> Option<Remark> {
+        let mut notes = [file.record, file.marker_record]
+            .into_iter()
+            .flat_map(|record| self.notes(record));
+        file.role
+            .contains(Role::NOTED)
+            .then(|| notes.find(|remark| remark.note.is_damage()))
+            .flatten()
     }
 
     pub fn entry(&self, file: &File) -> Entry {
@@ -120,6 +134,9 @@ impl Store {
             Role::SUBMODULE => Mode::Submodule,
             _ => Mode::File,
         };
-        Entry { id: self.objects[file.object as usize], mode }
+        Entry {
+            id: self.objects[file.object as usize],
+            mode,
+        }
     }
 }

@@ -8,8 +8,8 @@ mod slots;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use facts::tags;
-pub use facts::{Fact, Facts, Note};
+pub(crate) use facts::facts;
+pub use facts::{Facts, FoundFact, Note, Row, StoredFact, number_for};
 pub use inventory::{File, FileId, Inventory, Project, ProjectId, REPOSITORY, Role};
 pub use names::{Name, Names};
 use slots::Slots;
@@ -21,13 +21,32 @@ use crate::snapshot::ObjectId;
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Record {
-    /// Stands for the format, and for the settings that it depends on.
+    /// Stands for the format, and for the settings that it depends on. 0 once later content has replaced it.
     reading: u64,
     object: u32,
     first_fact: u32,
     fact_count: u32,
-    /// Not 0 once later content has replaced it.
-    is_outdated: u32,
+    /// Whose facts these are.
+    family: u32,
+}
+
+/// Where a stored fact stands.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub line: u32,
+    pub row: RowId,
+}
+
+/// A position among all stored facts, or `NO_ROW`.
+pub type RowId = u32;
+pub const NO_ROW: RowId = u32::MAX;
+
+/// A note on a file, with its line and its text.
+#[derive(Clone, Copy)]
+pub struct Remark {
+    pub note: Note,
+    pub line: u32,
+    pub text: Name,
 }
 
 pub struct Store {
@@ -35,7 +54,7 @@ pub struct Store {
     objects: Vec<ObjectId>,
     records: Vec<Record>,
     record_slots: Slots,
-    facts: Vec<Fact>,
+    facts: Vec<Row>,
 }
 
 impl Default for Store {
@@ -63,7 +82,7 @@ impl Store {
     pub fn find_record(&self, id: ObjectId, reading: u64) -> Option<u32> {
         self.record_slots.find(hash_of((id, reading)), |position| {
             let record = &self.records[position as usize];
-            record.reading == reading && record.is_outdated == 0 && self.object(record.object) == id
+            record.reading == reading && self.object(record.object) == id
         })
     }
 
@@ -73,33 +92,92 @@ impl Store {
     }
 
     pub fn outdate(&mut self, record: u32) {
-        self.records[record as usize].is_outdated = 1;
+        self.records[record as usize].reading = 0;
     }
 
-    pub fn add_record<'t>(
-        &mut self,
-        object: u32,
-        reading: u64,
-        facts: impl Iterator<Item = (u32, u32, &'t [u8], &'t [u8])>,
-    ) -> u32 {
+    pub fn add_record(&mut self, object: u32, reading: u64, facts: &Facts) -> u32 {
+        self.add_rows(
+            Record {
+                reading,
+                object,
+                family: facts.family,
+                ..Record::default()
+            },
+            facts.iter(),
+        )
+    }
+
+    fn add_rows<'t>(&mut self, record: Record, rows: impl Iterator<Item = (Row, [&'t [u8]; 2])>) -> u32 {
         let first_fact = self.facts.len() as u32;
-        for (tag, line, name, extra) in facts {
-            self.facts.push(Fact { tag, line, name: self.names.intern(name), extra: self.names.intern(extra) });
+        for (row, texts) in rows {
+            self.facts.push(Row {
+                texts: texts.map(|text| self.names.intern(text)),
+                ..row
+            });
         }
+
         let position = self.records.len() as u32;
-        let fact_count = self.facts.len() as u32 - first_fact;
-        self.records.push(Record { reading, object, first_fact, fact_count, is_outdated: 0 });
-        self.record_slots.insert(hash_of((self.object(object), reading)), position);
+        self.records.push(Record {
+            first_fact,
+            fact_count: self.facts.len() as u32 - first_fact,
+            ..record
+        });
+        self.record_slots
+            .insert(hash_of((self.object(record.object), record.reading)), position);
         position
     }
 
-    pub fn facts(&self, record: u32) -> &[Fact] {
+    fn rows(&self, record: u32) -> &[Row] {
         let record = &self.records[record as usize];
         &self.facts[record.first_fact as usize..][..record.fact_count as usize]
     }
 
-    pub fn notes(&self, record: u32) -> impl Iterator<Item = (Note, &Fact)> {
-        self.facts(record).iter().rev().map_while(|fact| Some((Note::from_repr(fact.tag)?, fact)))
+    /// A record's facts, each with its position. Another reader's record has none.
+    #[inline]
+    pub fn located<F: StoredFact>(&self, record: u32) -> impl Iterator<Item = (Position, F)> + Clone + use<'_, F> {
+        let Record { first_fact, family, .. } = self.records[record as usize];
+        let rows = if family == F::FAMILY { self.rows(record) } else { &[] };
+        (first_fact..).zip(rows).filter_map(|(id, row)| {
+            Some((
+                Position {
+                    line: row.line,
+                    row: id,
+                },
+                F::from_row(row)?,
+            ))
+        })
+    }
+
+    pub fn facts<F: StoredFact>(&self, record: u32) -> impl Iterator<Item = F> + Clone + use<'_, F> {
+        self.located(record).map(|(_, fact)| fact)
+    }
+
+    /// The bytes of its file that a fact was read from. `None` where it was pieced together, unescaped or decoded.
+    pub fn span(&self, row: RowId) -> Option<std::ops::Range<usize>> {
+        let row = self.facts.get(row as usize).filter(|row| row.span_length > 0)?;
+        Some(row.span_start as usize..row.span_start as usize + usize::from(row.span_length))
+    }
+
+    /// Where a fact stands in the editor's words, and the part of its target that it names. Either may be empty.
+    pub fn place_and_part(&self, row: RowId) -> [&bstr::BStr; 2] {
+        let details = self
+            .facts
+            .get(row as usize + 1)
+            .filter(|next| next.variant == facts::DETAILS);
+        details
+            .map_or([Name::NONE; 2], |details| details.texts)
+            .map(|name| self.names.text(name))
+    }
+
+    pub fn notes(&self, record: u32) -> impl Iterator<Item = Remark> {
+        let remark = |row: &Row| {
+            Some(Remark {
+                note: Note::from_repr(row.variant)?,
+                line: row.line,
+                text: row.texts[0],
+            })
+        };
+        self.rows(record).iter().rev().map_while(remark)
     }
 
     /// How much is stored, in units that cost about the same to load.
@@ -109,7 +187,7 @@ impl Store {
 
     /// The weight that `files` alone would have.
     pub fn weight_of(&self, files: &[File]) -> usize {
-        files.iter().map(|file| 8 + self.facts(file.record).len()).sum()
+        files.iter().map(|file| 8 + self.rows(file.record).len()).sum()
     }
 
     /// A store that holds only what `files` use. They are rewritten to point into it.
@@ -120,13 +198,22 @@ impl Store {
             file.path = kept.names.intern(self.names.text(file.path));
             file.alias = kept.names.intern(self.names.text(file.alias));
             file.object = kept.add_object(id);
-            if file.record != 0 {
-                let reading = self.records[file.record as usize].reading;
-                let text = |name| &**self.names.text(name);
-                let facts =
-                    self.facts(file.record).iter().map(|fact| (fact.tag, fact.line, text(fact.name), text(fact.extra)));
-                file.record =
-                    kept.find_record(id, reading).unwrap_or_else(|| kept.add_record(file.object, reading, facts));
+
+            for position in [&mut file.record, &mut file.marker_record]
+                .into_iter()
+                .filter(|position| **position != 0)
+            {
+                let record = Record {
+                    object: file.object,
+                    ..self.records[*position as usize]
+                };
+                let rows = self
+                    .rows(*position)
+                    .iter()
+                    .map(|row| (*row, row.texts.map(|name| &**self.names.text(name))));
+                *position = kept
+                    .find_record(id, record.reading)
+                    .unwrap_or_else(|| kept.add_rows(record, rows));
             }
         }
         kept

@@ -34,7 +34,10 @@ impl Slots {
     pub fn insert(&mut self, hash: u64, position: u32) {
         if (position as usize + 1) * 4 > self.0.len() * 3 {
             let larger = vec![0; (position as usize * 2).max(1024)];
-            for slot in std::mem::replace(&mut self.0, larger).into_iter().filter(|slot| *slot != 0) {
+            for slot in std::mem::replace(&mut self.0, larger)
+                .into_iter()
+                .filter(|slot| *slot != 0)
+            {
                 self.place(slot);
             }
         }

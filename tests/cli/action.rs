@@ -24,13 +24,18 @@ fn script(job: &Repo, name: &str) -> std::process::Command {
 /// Checks out `reference` as actions/checkout does, and runs the gate. The run's text ends with the summary.
 fn run_job(source: &Repo, name: &str, reference: &str, event: Value) -> (Run, Repo) {
     let remote = source.cloned(&["--mirror"]);
-    remote.shell(&format!("cp -r '{}/.git/lfs' . 2>/dev/null; true", source.root.display()));
+    remote.shell(&format!(
+        "cp -r '{}/.git/lfs' . 2>/dev/null; true",
+        source.root.display()
+    ));
     let job = Repo::new();
     job.git(&format!("remote add origin 'file://{}'", remote.root.display()));
     job.git(&format!("fetch -q --depth=1 origin {reference}"));
     job.git("checkout -q --detach FETCH_HEAD");
     job.write("../event.json", event.to_string())
-        .shell(&format!("mkdir -p ../assetgate/bin && ln -s '{BINARY}' ../assetgate/bin"))
+        .shell(&format!(
+            "mkdir -p ../assetgate/bin && ln -s '{BINARY}' ../assetgate/bin"
+        ))
         .exits(0);
     let mut gate = script(&job, "gate");
     gate.env("GITHUB_EVENT_NAME", name)
@@ -38,7 +43,13 @@ fn run_job(source: &Repo, name: &str, reference: &str, event: Value) -> (Run, Re
         .env("GITHUB_REF", reference)
         .env("GITHUB_SHA", job.git("rev-parse HEAD"));
     let run = Run::of(&mut gate);
-    (Run { text: run.text + &job.read("../summary"), ..run }, job)
+    (
+        Run {
+            text: run.text + &job.read("../summary"),
+            ..run
+        },
+        job,
+    )
 }
 
 /// With and without LFS: `main` has an old fault, and `topic`, 25 commits on, deletes a texture that is in use.
@@ -52,7 +63,9 @@ fn histories() -> Vec<Repo> {
         may_do_without("git-lfs")
     }
     for repo in &repos {
-        repo.put("old.tscn", scene(&["old-fault.png"])).commit().git("checkout -qb topic");
+        repo.put("old.tscn", scene(&["old-fault.png"]))
+            .commit()
+            .git("checkout -qb topic");
         repo.remove("x.png")
             .commit()
             .shell("for n in $(seq 24); do git commit -q --allow-empty -m more; done")
@@ -69,7 +82,10 @@ fn blames_only_the_deletion((run, job): (Run, Repo)) {
         .says("x.png is deleted")
         .omits("old-fault")
         .omits("unread");
-    assert!(job.shell("find .git/lfs/objects -type f").text.lines().count() <= 1, "textures were fetched");
+    assert!(
+        job.shell("find .git/lfs/objects -type f").text.lines().count() <= 1,
+        "textures were fetched"
+    );
 }
 
 fn push(before: &str, branch: &str, is_forced: bool) -> Value {
@@ -84,12 +100,22 @@ fn a_pull_request_is_judged_against_its_merges_first_parent() {
         repo.git("merge -q --no-ff --no-edit topic");
         repo.git("update-ref refs/pull/1/merge HEAD");
         for reference in ["refs/pull/1/merge", "refs/heads/topic"] {
-            blames_only_the_deletion(run_job(&repo, "pull_request", reference, json!({"pull_request": request})));
+            blames_only_the_deletion(run_job(
+                &repo,
+                "pull_request",
+                reference,
+                json!({"pull_request": request}),
+            ));
         }
-        run_job(&repo, "pull_request_target", "refs/heads/main", json!({"pull_request": request}))
-            .0
-            .exits(2)
-            .says("would go unjudged");
+        run_job(
+            &repo,
+            "pull_request_target",
+            "refs/heads/main",
+            json!({"pull_request": request}),
+        )
+        .0
+        .exits(2)
+        .says("would go unjudged");
     }
 }
 
@@ -97,7 +123,10 @@ fn a_pull_request_is_judged_against_its_merges_first_parent() {
 fn a_request_that_is_sound_alone_blocks_once_merged() {
     let repo = game();
     repo.put("x.png", "").commit().git("checkout -qb topic");
-    repo.put("main.tscn", scene(&["x.png"])).commit().run("check --baseline main").exits(0);
+    repo.put("main.tscn", scene(&["x.png"]))
+        .commit()
+        .run("check --baseline main")
+        .exits(0);
     repo.git("checkout -q main");
     repo.remove("x.png").commit().git("checkout -q --detach");
     repo.git("merge -q --no-edit topic");
@@ -138,7 +167,12 @@ fn a_push_is_judged_against_what_was_there_or_the_default_branch() {
 
 #[test]
 fn a_baseline_that_cannot_be_had_fails_the_job() {
-    let (run, _job) = run_job(&game(), "push", "refs/heads/main", push(&"1".repeat(40), "refs/heads/main", true));
+    let (run, _job) = run_job(
+        &game(),
+        "push",
+        "refs/heads/main",
+        push(&"1".repeat(40), "refs/heads/main", true),
+    );
     run.exits(2)
         .says("::error title=assetgate::")
         .says("## assetgate: could not run")
@@ -149,9 +183,14 @@ fn a_baseline_that_cannot_be_had_fails_the_job() {
 #[test]
 fn a_release_archive_is_used_only_if_its_checksum_matches() {
     let job = game();
-    let (folder, archive) = ("team/tool/releases/download/v1.0.0", "assetgate-x86_64-unknown-linux-musl.tar.gz");
+    let (folder, archive) = (
+        "team/tool/releases/download/v1.0.0",
+        "assetgate-x86_64-unknown-linux-musl.tar.gz",
+    );
     job.write(&format!("{folder}/assetgate"), "released")
-        .shell(&format!("cd {folder} && tar -czf {archive} assetgate && echo wrong > {archive}.sha256"))
+        .shell(&format!(
+            "cd {folder} && tar -czf {archive} assetgate && echo wrong > {archive}.sha256"
+        ))
         .exits(0);
     let install = || {
         let server = format!("file://{}", job.root.display());
@@ -164,7 +203,8 @@ fn a_release_archive_is_used_only_if_its_checksum_matches() {
     };
     install().exits(2).says("does not match its checksum");
     assert!(!job.has("../assetgate/bin/assetgate"));
-    job.shell(&format!("cd {folder} && sha256sum {archive} > {archive}.sha256")).exits(0);
+    job.shell(&format!("cd {folder} && sha256sum {archive} > {archive}.sha256"))
+        .exits(0);
     install().exits(0);
     assert_eq!(job.read("../assetgate/bin/assetgate"), "released");
     Run::of(&mut script(&job, "prepare")).exits(0);

@@ -11,7 +11,7 @@ const CACHE: &str = ".git/assetgate/store";
 
 fn edit(repo: &Repo, rng: &mut Rng) {
     let [a, b, c] = [(); 3].map(|()| rng.usize(..5));
-    match rng.usize(..11) {
+    match rng.usize(..17) {
         0 | 1 => repo.write(&format!("g/s{a}.tscn"), scene(&[&format!("s{b}.tscn"), &format!("c{c}.gd")])),
         2 => repo.write(&format!("g/c{a}.gd"), format!("class_name C{b}\nvar x = C{c}.new()\nvar y = \"res://s{c}.tscn\"")),
         3 => repo.write(&format!("u/Assets/p{a}.prefab"), uses(&[&format!("p{b}")])).write(&format!("u/Assets/p{a}.prefab.meta"), meta(&format!("p{c}"))),
@@ -22,6 +22,19 @@ fn edit(repo: &Repo, rng: &mut Rng) {
         }
         6 => repo.write("g/project.godot", PROJECT.replace("main", &format!("s{a}"))).write("u/ProjectSettings/ProjectVersion.txt", ""),
         7 => repo.commit(),
+        11 | 12 => {
+            // An existing branch, or else a new one.
+            repo.commit().try_git(&format!("switch -q b{}", a % 3));
+            repo.try_git(&format!("switch -qc b{}", a % 3));
+            repo
+        }
+        13 => repo.write(".gitignore", format!("Library/\ng/s{a}.tscn\nu/Assets/p{b}.*\nu/Assets/Store*\n")),
+        14 => repo.write(&format!("u/Assets/Store/t{}.png", a % 2), "").write(&format!("u/Assets/Store/t{}.png.meta", a % 2), meta(&format!("p{b}"))),
+        15 => repo.write(&format!("u/Library/PackageCache/com.x@{a}/s.cs.meta"), meta(&format!("p{b}"))).write("u/Packages/packages-lock.json", json!({"dependencies": {"com.x": {"version": a.to_string(), "source": "registry"}}}).to_string()),
+        16 => {
+            repo.git("clean -qfdX");
+            repo
+        }
         choice => {
             let files = repo.git("ls-files");
             let file = rng.choice(files.lines().collect::<Vec<_>>()).unwrap();
@@ -35,14 +48,14 @@ fn edit(repo: &Repo, rng: &mut Rng) {
 
 #[test]
 fn random_histories_give_the_same_output_with_and_without_the_cache() {
-    for seed in 0..3 {
+    for seed in 0..4 {
         let (repo, mut rng) = (Repo::new(), Rng::with_seed(seed));
         repo.write("g/project.godot", PROJECT)
             .write("u/ProjectSettings/ProjectVersion.txt", "")
             .write("m/x.json", r#"{"id": "x", "key": "x"}"#);
-        repo.stage().commit();
+        repo.write(".gitignore", "Library/\nu/Assets/Store*\n").stage().commit();
         let mut blocked = 0;
-        for step in 0..45 {
+        for step in 0..60 {
             edit(&repo, &mut rng);
             if step % 7 == 0 {
                 // So that the cache is written at many different trees.
@@ -53,9 +66,14 @@ fn random_histories_give_the_same_output_with_and_without_the_cache() {
                 "check --format json",
                 "graph --format json",
                 "check --rev HEAD --baseline HEAD^",
-            ][step % 4];
+                "check --worktree --all",
+            ][step % 5];
             let cached = repo.run(command);
-            assert_eq!(cached, repo.run(&format!("{command} --no-cache")), "seed {seed}, step {step}");
+            assert_eq!(
+                cached,
+                repo.run(&format!("{command} --no-cache")),
+                "seed {seed}, step {step}"
+            );
             blocked += usize::from(cached.code == 1);
         }
         assert!(blocked > 5);
@@ -84,18 +102,32 @@ fn concurrent_runs_agree() {
     let repo = game();
     repo.remove("main.tscn");
     let runs: Vec<_> = (0..6)
-        .map(|_| repo.command(BINARY).arg("check").stdout(std::process::Stdio::piped()).spawn().unwrap())
+        .map(|_| {
+            repo.command(BINARY)
+                .arg("check")
+                .stdout(std::process::Stdio::piped())
+                .spawn()
+                .unwrap()
+        })
         .collect();
     let expected = repo.run("check --no-cache").text;
     for run in runs {
-        assert_eq!(String::from_utf8(run.wait_with_output().unwrap().stdout).unwrap(), expected);
+        assert_eq!(
+            String::from_utf8(run.wait_with_output().unwrap().stdout).unwrap(),
+            expected
+        );
     }
 }
 
 #[test]
 fn history_lists_the_commits_that_would_have_been_blocked() {
     let repo = Repo::new();
-    repo.put("notes", "").commit().graph("*a>b b").commit().graph("*a>b").commit();
+    repo.put("notes", "")
+        .commit()
+        .graph("*a>b b")
+        .commit()
+        .graph("*a>b")
+        .commit();
     let broken = repo.git("rev-parse HEAD");
     repo.graph("*a>b c")
         .commit()

@@ -34,7 +34,10 @@ fn it_plans_then_removes_and_the_printed_command_undoes_it() {
     repo.gate().exits(0);
     repo.run("clean").says("Nothing to remove");
     repo.shell(run.command("git restore")).exits(0);
-    assert_eq!((repo.git("status --porcelain"), repo.read("old/spare.png")), (String::new(), "x".into()));
+    assert_eq!(
+        (repo.git("status --porcelain"), repo.read("old/spare.png")),
+        (String::new(), "x".into())
+    );
 }
 
 #[test]
@@ -52,12 +55,21 @@ fn a_large_cleanup_is_undone_from_a_list() {
 fn the_rest_of_a_manifest_stays_byte_for_byte() {
     let repo = Repo::new();
     let manifest = |entries: &[&str]| {
-        format!("\u{feff}{{ \"note\":1.50,\r\n \"assets\": [\r\n\t{}\r\n] }}", entries.join(",\r\n\t"))
+        format!(
+            "\u{feff}{{ \"note\":1.50,\r\n \"assets\": [\r\n\t{}\r\n] }}",
+            entries.join(",\r\n\t")
+        )
     };
     let (a, b) = (r#"{"id":"a", "files":["shared.png"]}"#, r#"{ "id" : "\u0062" }"#);
     repo.write(
         "m.json",
-        manifest(&[r#"{"id":"x","files":["x.png","shared.png"]}"#, a, r#"{"id":"y"}"#, b, r#"{"id":"z"}"#]),
+        manifest(&[
+            r#"{"id":"x","files":["x.png","shared.png"]}"#,
+            a,
+            r#"{"id":"y"}"#,
+            b,
+            r#"{"id":"z"}"#,
+        ]),
     );
     repo.write("one.json", r#"{"id": "alone"}"#)
         .write("x.png", "")
@@ -90,7 +102,10 @@ fn only_what_head_can_restore_goes() {
     removes_nothing(&repo, 0, "HEAD could not restore");
     repo.git("update-index --assume-unchanged old/dead.tscn");
     removes_nothing(&repo, 0, "told not to look");
-    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 5\n", "a".repeat(64));
+    let pointer = format!(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 5\n",
+        "a".repeat(64)
+    );
     removes_nothing(game().put("absent.png", &pointer).commit(), 0, "not in this clone");
     removes_nothing(with_spare().put("main.tscn", &pointer).commit(), 2, "git lfs fetch");
 }
@@ -98,7 +113,11 @@ fn only_what_head_can_restore_goes() {
 #[test]
 fn it_refuses_when_reach_is_unknown() {
     removes_nothing(&Repo::with_graph("a b"), 2, "has no roots");
-    removes_nothing(with_spare().config(&json!({"roots": ["gone.tscn"]})).commit(), 2, "names no asset");
+    removes_nothing(
+        with_spare().config(&json!({"roots": ["gone.tscn"]})).commit(),
+        2,
+        "names no asset",
+    );
     removes_nothing(with_spare().put("main.tscn", "cut").commit(), 2, "cannot be read");
     let repo = Repo::new();
     repo.config(&json!({"roots": ["a"], "assets": [{"id": "a"}], "manifests": ["*.json"]}))
@@ -126,10 +145,14 @@ fn random_cleanups_keep_the_reachable_digest() {
         let mut word = |node| {
             format!(
                 "n{node}>{} ",
-                (0..rng.usize(..3)).map(|_| format!("n{}", rng.usize(..10))).collect::<Vec<_>>().join(",")
+                (0..rng.usize(..3))
+                    .map(|_| format!("n{}", rng.usize(..10)))
+                    .collect::<Vec<_>>()
+                    .join(",")
             )
         };
-        repo.graph(&format!("*{}", (0..9).map(&mut word).collect::<String>())).commit();
+        repo.graph(&format!("*{}", (0..9).map(&mut word).collect::<String>()))
+            .commit();
         let digest = || repo.run("check --format json").json()["digests"]["reach"]["current"].clone();
         let before = digest();
         cleaned += usize::from(repo.run("clean --apply").exits(0).text.contains("Done"));
@@ -142,9 +165,14 @@ fn random_cleanups_keep_the_reachable_digest() {
 #[test]
 fn what_an_excluded_file_uses_stays() {
     let repo = game();
-    repo.put("vendor/a.tscn", scene(&["used.png", "gone.png"])).put("used.png", "").put("spare.png", "");
-    repo.put("vendor/m.json", r#"{"id": "v", "refs": ["named"]}"#).put("m.json", r#"{"id": "named"}"#);
-    repo.config(&json!({"exclude": ["vendor"], "manifests": ["**/m.json"]})).finds(&[]).commit();
+    repo.put("vendor/a.tscn", scene(&["used.png", "gone.png"]))
+        .put("used.png", "")
+        .put("spare.png", "");
+    repo.put("vendor/m.json", r#"{"id": "v", "refs": ["named"]}"#)
+        .put("m.json", r#"{"id": "named"}"#);
+    repo.config(&json!({"exclude": ["vendor"], "manifests": ["**/m.json"]}))
+        .finds(&[])
+        .commit();
     assert_eq!(
         (repo.unreachable(), repo.possible()),
         (vec!["spare.png".into()], vec!["named".into(), "used.png".into()])
@@ -154,14 +182,18 @@ fn what_an_excluded_file_uses_stays() {
     std::fs::remove_dir_all(repo.commit().root.join(".git/lfs/objects")).unwrap();
     std::fs::remove_file(repo.root.join("vendor/b.tscn")).unwrap();
     repo.run("check --no-cache").exits(0);
-    repo.run("clean --no-cache").exits(2).says("vendor/b.tscn").says("git lfs fetch");
+    repo.run("clean --no-cache")
+        .exits(2)
+        .says("vendor/b.tscn")
+        .says("git lfs fetch");
 }
 
 #[test]
 fn a_root_or_a_link_that_matches_nothing_stops_it() {
-    for mut config in
-        [json!({"roots": ["a", "levels/*"]}), json!({"roots": ["a"], "links": [{"from": "a", "to": "levels/*"}]})]
-    {
+    for mut config in [
+        json!({"roots": ["a", "levels/*"]}),
+        json!({"roots": ["a"], "links": [{"from": "a", "to": "levels/*"}]}),
+    ] {
         let repo = Repo::new();
         config["assets"] = json!([{"id": "a"}, {"id": "level/1"}]);
         removes_nothing(repo.config(&config).commit(), 2, "levels/* names no asset");

@@ -29,7 +29,10 @@ fn one_run_writes_every_format_and_names_stay_text() {
     );
     let sarif: Value = serde_json::from_str(&repo.read("../s.sarif")).unwrap();
     let result = &sarif["runs"][0]["results"][0];
-    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%2Cb%20100%25.json");
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "a%2Cb%20100%25.json"
+    );
     assert!(result["message"]["text"].as_str().unwrap().contains("\\[l\\](u)"));
     let quality: Value = serde_json::from_str(&repo.read("../q.json")).unwrap();
     assert_eq!(
@@ -40,7 +43,11 @@ fn one_run_writes_every_format_and_names_stay_text() {
 
 #[test]
 fn many_findings_stay_within_each_services_limits() {
-    let repo = Repo::with_graph(&(0..6000).map(|number| format!("a{number}>ghost{number} ")).collect::<String>());
+    let repo = Repo::with_graph(
+        &(0..6000)
+            .map(|number| format!("a{number}>ghost{number} "))
+            .collect::<String>(),
+    );
     let run = repo
         .run("check --format github --output markdown=../s.md --output sarif=../s.sarif")
         .exits(1)
@@ -53,7 +60,9 @@ fn many_findings_stay_within_each_services_limits() {
 #[test]
 fn the_summary_shows_what_a_change_does_to_the_game() {
     let repo = game();
-    repo.put("old.png", [0; 2000]).put("main.tscn", scene(&["old.png", "gone.png"])).commit();
+    repo.put("old.png", [0; 2000])
+        .put("main.tscn", scene(&["old.png", "gone.png"]))
+        .commit();
     repo.put("new.png", [0; 3000])
         .put("main.tscn", scene(&["new.png", "later.png"]))
         .run("accept --baseline HEAD")

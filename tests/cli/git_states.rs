@@ -54,7 +54,9 @@ fn sha256_and_reftable_repositories_work() {
     for option in ["--object-format=sha256", "--ref-format=reftable"] {
         // Older versions of git have no reftable.
         if Repo::new().try_git(&format!("init -q {option} probe")).code == 0 {
-            filled(Repo::made_by(&["init", "-q", option])).remove("art").finds(&DELETED);
+            filled(Repo::made_by(&["init", "-q", option]))
+                .remove("art")
+                .finds(&DELETED);
         }
     }
 }
@@ -69,7 +71,9 @@ fn a_bare_repository_is_read_by_revision() {
     let source = filled(Repo::new());
     let bare = source.remove("art").commit().cloned(&["--bare"]);
     bare.run("check").exits(2).says("--rev HEAD");
-    bare.run("check --rev HEAD --baseline HEAD^").exits(1).says("art/x.png is deleted");
+    bare.run("check --rev HEAD --baseline HEAD^")
+        .exits(1)
+        .says("art/x.png is deleted");
 }
 
 #[test]
@@ -78,17 +82,28 @@ fn a_partial_clone_fetches_what_it_lacks() {
     source.remove("art").commit();
     let arguments = ["check", "--rev", "HEAD", "--baseline", "HEAD^"];
     let repo = source.cloned(&["--filter=blob:none", "--no-checkout"]);
-    Run::of(repo.command(BINARY).args(arguments).env("GIT_NO_LAZY_FETCH", "1")).exits(1).says("error[unread]");
-    Run::of(repo.command(BINARY).args(arguments)).exits(1).says("art/x.png is deleted").omits("unread");
-    Run::of(source.cloned(&["--filter=tree:0"]).command(BINARY).args(arguments)).exits(2).says("--filter=tree:0");
+    Run::of(repo.command(BINARY).args(arguments).env("GIT_NO_LAZY_FETCH", "1"))
+        .exits(1)
+        .says("error[unread]");
+    Run::of(repo.command(BINARY).args(arguments))
+        .exits(1)
+        .says("art/x.png is deleted")
+        .omits("unread");
+    Run::of(source.cloned(&["--filter=tree:0"]).command(BINARY).args(arguments))
+        .exits(2)
+        .says("--filter=tree:0");
 }
 
 #[test]
 fn a_blob_that_was_lost_is_read_once_it_is_back() {
     let repo = filled(Repo::new());
     let object = ".git/objects/$(git rev-parse :project.godot | sed 's,..,&/,')";
-    repo.shell(&format!("mv {object} .git/aside && assetgate check")).exits(1).says("error[unread]");
-    repo.shell(&format!("mv .git/aside {object} && assetgate check")).exits(0).omits("unread");
+    repo.shell(&format!("mv {object} .git/aside && assetgate check"))
+        .exits(1)
+        .says("error[unread]");
+    repo.shell(&format!("mv .git/aside {object} && assetgate check"))
+        .exits(0)
+        .omits("unread");
 }
 
 #[test]
@@ -107,7 +122,10 @@ fn a_shallow_clone_without_the_baseline_says_how_to_deepen() {
 #[test]
 fn a_missing_index_file_is_refused_and_a_relative_one_found() {
     let repo = filled(Repo::new());
-    repo.remove("art/x.png").shell("GIT_INDEX_FILE=nowhere assetgate check").exits(2).says("does not exist");
+    repo.remove("art/x.png")
+        .shell("GIT_INDEX_FILE=nowhere assetgate check")
+        .exits(2)
+        .says("does not exist");
     repo.shell("cd far && GIT_INDEX_FILE=.git/index assetgate check --baseline HEAD")
         .exits(1)
         .says("art/x.png is deleted");
@@ -116,8 +134,12 @@ fn a_missing_index_file_is_refused_and_a_relative_one_found() {
 #[test]
 fn what_lies_in_a_submodule_is_unknown_and_not_missing() {
     let repo = game();
-    repo.git(&format!("update-index --add --cacheinfo 160000,{},lib", repo.git("rev-parse HEAD")));
-    repo.put("main.tscn", scene(&["lib/x.png"])).finds(&["unknown-target main.tscn>res://lib/x.png"]);
+    repo.git(&format!(
+        "update-index --add --cacheinfo 160000,{},lib",
+        repo.git("rev-parse HEAD")
+    ));
+    repo.put("main.tscn", scene(&["lib/x.png"]))
+        .finds(&["unknown-target main.tscn>res://lib/x.png"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -127,7 +149,10 @@ fn links_are_not_parsed_and_paths_need_not_be_utf8() {
     repo.write("a.tscn", scene(&["gone.png"]))
         .shell("ln -s main.tscn link.tscn && mkdir $'caf\\xe9' && mv a.tscn $'caf\\xe9'")
         .exits(0);
-    repo.stage().finds(&["dangling caf\u{fffd}/a.tscn>res://gone.png"]).run("accept").exits(0);
+    repo.stage()
+        .finds(&["dangling caf\u{fffd}/a.tscn>res://gone.png"])
+        .run("accept")
+        .exits(0);
     repo.commit().run("check --rev HEAD").exits(0);
 }
 

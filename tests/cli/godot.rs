@@ -10,9 +10,9 @@ pub const PROJECT: &str = "config_version=5\n\n[application]\nrun/main_scene=\"r
 fn text_resource(header: &str, targets: &[&str], body: &str) -> String {
     let (mut text, mut uses) = (format!("[{header} format=3]\n"), String::new());
     for (id, target) in targets.iter().enumerate() {
-        let (path, uid) = target
-            .split_once('|')
-            .map_or((*target, String::new()), |(path, uid)| (path, format!(" uid=\"uid://{uid}\"")));
+        let (path, uid) = target.split_once('|').map_or((*target, String::new()), |(path, uid)| {
+            (path, format!(" uid=\"uid://{uid}\""))
+        });
         text += &format!("[ext_resource type=\"Resource\"{uid} path=\"res://{path}\" id=\"{id}\"]\n");
         uses += &format!("slot{id} = ExtResource(\"{id}\")\n");
     }
@@ -33,33 +33,53 @@ fn import(uid: &str, parameters: &str) -> String {
 
 pub fn game() -> Repo {
     let repo = Repo::new();
-    repo.write("project.godot", PROJECT).write("main.tscn", scene(&[])).stage().commit();
+    repo.write("project.godot", PROJECT)
+        .write("main.tscn", scene(&[]))
+        .stage()
+        .commit();
     repo
 }
 
 /// A binary resource without its magic, with one external.
 pub fn binary_body(path: &str) -> Vec<u8> {
     let string = |text: &str| [&(text.len() as u32 + 1).to_le_bytes(), text.as_bytes(), b"\0"].concat();
-    let numbers = |numbers: &[u32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
-    let header =
-        [numbers(&[0, 0, 4, 6, 6]), string("Mesh"), numbers(&[0, 0, 2, u32::MAX, u32::MAX]), numbers(&[0; 12])]
-            .concat();
+    let numbers = |numbers: &[u32]| {
+        numbers
+            .iter()
+            .flat_map(|number| number.to_le_bytes())
+            .collect::<Vec<u8>>()
+    };
+    let header = [
+        numbers(&[0, 0, 4, 6, 6]),
+        string("Mesh"),
+        numbers(&[0, 0, 2, u32::MAX, u32::MAX]),
+        numbers(&[0; 12]),
+    ]
+    .concat();
     [header, numbers(&[1]), string("Texture2D"), string(path), vec![0xFF; 8]].concat()
 }
 
 #[test]
 fn a_uid_wins_then_the_path_and_then_it_dangles() {
     let repo = game();
-    repo.put("new.png", "").put("new.png.import", import("z1", "")).put("main.tscn", scene(&["old.png|01"]));
+    repo.put("new.png", "")
+        .put("new.png.import", import("z1", ""))
+        .put("main.tscn", scene(&["old.png|01"]));
     repo.finds(&["stale-reference main.tscn>res://old.png"]).gate().exits(0);
     assert_eq!(repo.references("main.tscn"), ["new.png hard"]);
-    repo.put("main.tscn", scene(&["new.png|other"])).finds(&["stale-reference main.tscn>res://new.png"]);
-    repo.put("main.tscn", scene(&["old.png|other"])).gate().exits(1).says("main.tscn:2");
+    repo.put("main.tscn", scene(&["new.png|other"]))
+        .finds(&["stale-reference main.tscn>res://new.png"]);
+    repo.put("main.tscn", scene(&["old.png|other"]))
+        .gate()
+        .exits(1)
+        .says("main.tscn:2");
 }
 
 #[test]
 fn deleting_the_main_scene_is_a_broken_reference() {
-    game().remove("main.tscn").finds(&["unstable-cleanup project.godot>main.tscn"]);
+    game()
+        .remove("main.tscn")
+        .finds(&["unstable-cleanup project.godot>main.tscn"]);
 }
 
 #[test]
@@ -67,7 +87,9 @@ fn autoloads_settings_and_unwritten_defaults_are_reachable() {
     let repo = game();
     let settings = "[autoload]\nGame=\"*res://game.gd\"\n[gui]\ntheme/custom.mobile=\"res://theme.tres\"\n[editor_plugins]\nenabled=PackedStringArray(\"tool\")\n\
                     [internationalization]\nlocale/translations=PackedStringArray(\"res://text.de.translation\")\n[mine]\nx=\"res://never.png\"";
-    repo.write("project.godot", format!("{PROJECT}{settings}")).write("game.gd", "").write("spare.gd", "");
+    repo.write("project.godot", format!("{PROJECT}{settings}"))
+        .write("game.gd", "")
+        .write("spare.gd", "");
     repo.write("theme.tres", resource(&[]))
         .write("default_bus_layout.tres", resource(&[]))
         .write("addons/tool/plugin.cfg", "[plugin]\nscript=\"t.gd\"");
@@ -85,7 +107,9 @@ fn autoloads_settings_and_unwritten_defaults_are_reachable() {
 fn two_files_with_one_uid_clash_only_inside_one_project() {
     let repo = game();
     let copy = scene(&[]).replace("format=3", "format=3 uid=\"uid://b\"");
-    repo.put("a.tscn", &copy).put("inner/project.godot", "config_version=5").put("inner/a.tscn", &copy);
+    repo.put("a.tscn", &copy)
+        .put("inner/project.godot", "config_version=5")
+        .put("inner/a.tscn", &copy);
     repo.put("docs/.gdignore", "").put("docs/a.tscn", &copy).finds(&[]);
     repo.put("b.tscn", &copy).finds(&["duplicate-id b.tscn>a.tscn"]);
 }
@@ -93,7 +117,8 @@ fn two_files_with_one_uid_clash_only_inside_one_project() {
 #[test]
 fn a_path_in_the_wrong_case_dangles_and_names_its_match() {
     let repo = game();
-    repo.put("prefabs/a.tscn", scene(&[])).put("main.tscn", scene(&["Prefabs/a.tscn"]));
+    repo.put("prefabs/a.tscn", scene(&[]))
+        .put("main.tscn", scene(&["Prefabs/a.tscn"]));
     repo.finds(&["dangling main.tscn>res://Prefabs/a.tscn"])
         .gate()
         .says("Did you mean prefabs/a.tscn? It differs only in letter case.");
@@ -103,13 +128,19 @@ fn a_path_in_the_wrong_case_dangles_and_names_its_match() {
 fn a_sidecar_is_needed_where_the_project_commits_them_or_a_uid_is_used() {
     let repo = game();
     repo.put("old.gd", "").put("x.png", "").finds(&[]).commit();
-    repo.put("a.gd", "").put("a.gd.uid", "uid://c\n").put("orphan.gd.uid", "uid://d\n").finds(&[]).commit();
+    repo.put("a.gd", "")
+        .put("a.gd.uid", "uid://c\n")
+        .put("orphan.gd.uid", "uid://d\n")
+        .finds(&[])
+        .commit();
     repo.put("b.gd", "")
         .write("b.gd.uid", "uid://e\n")
         .finds(&["broken-sidecar b.gd>"])
         .gate()
         .says("git add -- b.gd.uid");
-    repo.stage().put("main.tscn", scene(&["x.png|f"])).finds(&["broken-sidecar x.png>"]);
+    repo.stage()
+        .put("main.tscn", scene(&["x.png|f"]))
+        .finds(&["broken-sidecar x.png>"]);
 }
 
 #[test]
@@ -124,7 +155,10 @@ fn carriage_returns_alone_are_read_as_the_engine_reads_them() {
 #[test]
 fn godot_3_does_not_import_fonts() {
     let repo = game();
-    repo.put("project.godot", PROJECT.replace("=5", "=4")).put("a.png", "").put("a.png.import", "").commit();
+    repo.put("project.godot", PROJECT.replace("=5", "=4"))
+        .put("a.png", "")
+        .put("a.png.import", "")
+        .commit();
     repo.put("a.ttf", "").put("b.png", "").finds(&["broken-sidecar b.png>"]);
 }
 
@@ -134,7 +168,11 @@ fn scenes_that_hold_each_other_are_a_cycle_unless_one_is_never_used() {
     repo.put("main.tscn", scene(&["a.tscn"]))
         .put("a.tscn", scene(&["main.tscn"]))
         .finds(&["cycle a.tscn>main.tscn", "cycle main.tscn>a.tscn"]);
-    repo.put("a.tscn", scene(&["main.tscn"]).replace("slot0 = ExtResource(\"0\")", "")).finds(&[]);
+    repo.put(
+        "a.tscn",
+        scene(&["main.tscn"]).replace("slot0 = ExtResource(\"0\")", ""),
+    )
+    .finds(&[]);
 }
 
 #[test]
@@ -157,7 +195,10 @@ fn what_the_engine_cannot_parse_is_malformed_and_the_rest_is_judged() {
     }
     let tricky =
         format!("{whole}text = \"\n[ext_resource path=\\\"res://no.png\\\"]\n<<<<<<< \"\n").replace('\n', "\r\n");
-    repo.put("a.tscn", tricky).put("图 片/é.png", "").put("main.tscn", scene(&["图 片/é.png"])).finds(&[]);
+    repo.put("a.tscn", tricky)
+        .put("图 片/é.png", "")
+        .put("main.tscn", scene(&["图 片/é.png"]))
+        .finds(&[]);
 }
 
 #[test]
@@ -174,10 +215,14 @@ fn binary_resources_are_read_plain_and_compressed() {
         .into_iter()
         .chain(blocks.iter().map(Vec::len))
         .flat_map(|number| (number as u32).to_le_bytes());
-    repo.put("a.res", [b"RSRC", body.as_slice()].concat())
-        .put("b.unusual", [b"RSCC".to_vec(), numbers.collect(), blocks.concat()].concat());
-    repo.put("cut.res", [b"RSRC", &body[..60]].concat())
-        .put("huge.res", [&b"RSCC"[..], &[2, 0, 0, 0, 1, 0, 0, 0], &[0xFF; 8]].concat());
+    repo.put("a.res", [b"RSRC", body.as_slice()].concat()).put(
+        "b.unusual",
+        [b"RSCC".to_vec(), numbers.collect(), blocks.concat()].concat(),
+    );
+    repo.put("cut.res", [b"RSRC", &body[..60]].concat()).put(
+        "huge.res",
+        [&b"RSCC"[..], &[2, 0, 0, 0, 1, 0, 0, 0], &[0xFF; 8]].concat(),
+    );
     repo.finds(&[
         "dangling a.res>res://gone.png",
         "dangling b.unusual>res://gone.png",
@@ -199,10 +244,19 @@ fn models_keep_their_side_files_materials_and_textures() {
     repo.write("m/car.gltf.import", import("c", external))
         .write("own.tres", resource(&[]))
         .write("m/Paint.tres", resource(&[]));
-    repo.write("m/car_0.dds", "").write("m/bus.dds", "").write("main.tscn", scene(&["m/car.gltf"])).stage().finds(&[]);
+    repo.write("m/car_0.dds", "")
+        .write("m/bus.dds", "")
+        .write("main.tscn", scene(&["m/car.gltf"]))
+        .stage()
+        .finds(&[]);
     assert_eq!(
         repo.references("m/car.gltf"),
-        ["m/Paint.tres guess", "m/car body.bin hard", "m/car_0.dds guess", "own.tres hard"]
+        [
+            "m/Paint.tres guess",
+            "m/car body.bin hard",
+            "m/car_0.dds guess",
+            "own.tres hard"
+        ]
     );
     assert_eq!(repo.unreached(), ["m/bus.dds"]);
 }
@@ -221,23 +275,34 @@ fn data_files_and_export_filters_keep_assets_and_backups_do_not_block() {
         .stage()
         .commit();
     assert_eq!(repo.unreached(), ["old.png"]);
-    repo.remove("sword.png old.png").finds(&["unstable-cleanup data/items.json>sword.png"]);
+    repo.remove("sword.png old.png")
+        .finds(&["unstable-cleanup data/items.json>sword.png"]);
 }
 
 #[test]
 fn an_addon_without_a_project_is_judged() {
     let repo = Repo::new();
-    repo.put("addons/x/plugin.cfg", "[plugin]\nscript=\"p.gd\"")
-        .put("addons/x/p.gd", "var a = preload(\"gone.gd\")\nvar b = load(\"res://host.png\")");
-    repo.finds(&["dangling addons/x/p.gd>gone.gd", "unknown-target addons/x/p.gd>res://host.png"]);
+    repo.put("addons/x/plugin.cfg", "[plugin]\nscript=\"p.gd\"").put(
+        "addons/x/p.gd",
+        "var a = preload(\"gone.gd\")\nvar b = load(\"res://host.png\")",
+    );
+    repo.finds(&[
+        "dangling addons/x/p.gd>gone.gd",
+        "unknown-target addons/x/p.gd>res://host.png",
+    ]);
 }
 
 #[test]
 fn a_target_that_lies_unstaged_gets_its_git_add() {
     let repo = game();
-    repo.write("art/x.png", "").write("art/x.png.import", import("c", "")).put("a.gd", "var x = preload(\"uid://c\")");
+    repo.write("art/x.png", "")
+        .write("art/x.png.import", import("c", ""))
+        .put("a.gd", "var x = preload(\"uid://c\")");
     repo.gate().exits(1).says("git add -- art/x.png art/x.png.import");
-    let run = repo.put("main.tscn", scene(&["art/x.png|c"])).run("-C art check").exits(1);
+    let run = repo
+        .put("main.tscn", scene(&["art/x.png|c"]))
+        .run("-C art check")
+        .exits(1);
     repo.shell(&format!("cd art && {}", run.command("git add"))).exits(0);
     repo.gate().exits(0);
 }
@@ -255,8 +320,9 @@ fn an_image_that_the_editor_skips_does_not_load() {
 #[test]
 fn a_conflicted_scene_still_guards_what_it_uses() {
     let repo = game();
-    let conflicted =
-        scene(&["a.png"]).replace("[ext", "<<<<<<< ours\n=======\n[ext").replace("\n[node", ">>>>>>> theirs\n[node");
+    let conflicted = scene(&["a.png"])
+        .replace("[ext", "<<<<<<< ours\n=======\n[ext")
+        .replace("\n[node", ">>>>>>> theirs\n[node");
     repo.put("a.png", "")
         .put("main.tscn", conflicted)
         .commit()
@@ -267,15 +333,22 @@ fn a_conflicted_scene_still_guards_what_it_uses() {
 #[test]
 fn a_project_cannot_slip_out_of_the_gate() {
     let repo = game();
-    repo.put("other/project.godot", "").commit().remove("project.godot").finds(&["missing-root main.tscn>"]);
+    repo.put("other/project.godot", "")
+        .commit()
+        .remove("project.godot")
+        .finds(&["missing-root main.tscn>"]);
     repo.remove("main.tscn").finds(&[]);
 }
 
 #[test]
 fn settings_alone_inside_another_project_may_be_a_template() {
     let repo = game();
-    repo.put("ci/project.godot", PROJECT).finds(&["unknown-target ci/project.godot>res://main.tscn"]).gate().exits(0);
-    repo.put("ci/a.gd", "").finds(&["dangling ci/project.godot>res://main.tscn"]);
+    repo.put("ci/project.godot", PROJECT)
+        .finds(&["unknown-target ci/project.godot>res://main.tscn"])
+        .gate()
+        .exits(0);
+    repo.put("ci/a.gd", "")
+        .finds(&["dangling ci/project.godot>res://main.tscn"]);
     Repo::new().put("game/project.godot", PROJECT).gate().exits(1);
 }
 
@@ -300,12 +373,16 @@ fn a_copied_folder_and_a_bad_merge_are_one_problem_each() {
 #[test]
 fn a_tools_hidden_settings_keep_a_script_and_do_not_block() {
     let repo = game();
-    repo.put(".gutconfig.json", r#"{"pre_run_script": "res://before.gd"}"#).put("before.gd", "").put("spare.gd", "");
+    repo.put(".gutconfig.json", r#"{"pre_run_script": "res://before.gd"}"#)
+        .put("before.gd", "")
+        .put("spare.gd", "");
     assert_eq!(repo.unreached(), ["spare.gd"]);
     repo.commit().remove("before.gd").finds(&[]);
 }
 
 #[test]
 fn a_damaged_bitmap_font_in_an_addon_does_not_block() {
-    game().put("addons/gut/code.fnt", b"RSRC\0\0\0\0\0\0\0\0\x02\0\0\0").finds(&[]);
+    game()
+        .put("addons/gut/code.fnt", b"RSRC\0\0\0\0\0\0\0\0\x02\0\0\0")
+        .finds(&[]);
 }

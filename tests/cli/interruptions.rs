@@ -19,7 +19,12 @@ fn game() -> Repo {
 
 /// Every file is as it was or as it should be, and running again ends as if nothing had happened.
 fn survives(command: &str, files: &[&str]) {
-    let state = |repo: &Repo| -> Vec<_> { files.iter().map(|path| repo.has(path).then(|| repo.read(path))).collect() };
+    let state = |repo: &Repo| -> Vec<_> {
+        files
+            .iter()
+            .map(|path| repo.has(path).then(|| repo.read(path)))
+            .collect()
+    };
     let calm = game();
     let before = state(&calm);
     calm.run(command).exits(0);
@@ -35,11 +40,18 @@ fn survives(command: &str, files: &[&str]) {
                 run.exits(2).says("free space")
             };
             for (position, content) in state(&repo).iter().enumerate() {
-                assert!([&before[position], &after[position]].contains(&content), "{} is torn", files[position]);
+                assert!(
+                    [&before[position], &after[position]].contains(&content),
+                    "{} is torn",
+                    files[position]
+                );
             }
             repo.run(command).exits(0);
             assert_eq!((state(&repo), repo.git("write-tree")), (after.clone(), tree.clone()));
-            assert_eq!(repo.run("check --format json"), repo.run("check --format json --no-cache"));
+            assert_eq!(
+                repo.run("check --format json"),
+                repo.run("check --format json --no-cache")
+            );
         }
     }
 }

@@ -13,10 +13,16 @@ pub fn put_in_lfs(repo: &Repo, path: &str, content: &[u8]) {
     } else {
         may_do_without("git-lfs");
         let hash = hex::encode(sha2::Sha256::digest(content));
-        repo.write(&format!(".git/lfs/objects/{}/{}/{hash}", &hash[..2], &hash[2..4]), content);
+        repo.write(
+            &format!(".git/lfs/objects/{}/{}/{hash}", &hash[..2], &hash[2..4]),
+            content,
+        );
         repo.put(
             path,
-            format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize {}\n", content.len()),
+            format!(
+                "version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize {}\n",
+                content.len()
+            ),
         );
     }
 }
@@ -41,13 +47,25 @@ fn a_pointer_is_read_from_the_store_and_sized_by_its_content() {
 fn absent_content_blocks_only_when_the_verdict_depends_on_it() {
     let source = game_in_lfs();
     let repo = source.cloned(&[]);
-    repo.run("check").exits(1).says("error[unread]").says("git lfs fetch --include='*.res'").omits("x.png");
+    repo.run("check")
+        .exits(1)
+        .says("error[unread]")
+        .says("git lfs fetch --include='*.res'")
+        .omits("x.png");
     repo.run("accept").exits(1).says("cannot be accepted");
     repo.run("update").exits(2).says("git lfs fetch");
     repo.run("unused").exits(2).says("git lfs fetch");
-    repo.put("new.gd", "").gate().exits(0).says("warning[unread]").says("not comparable");
+    repo.put("new.gd", "")
+        .gate()
+        .exits(0)
+        .says("warning[unread]")
+        .says("not comparable");
     repo.remove("big.png").gate().exits(1).says("error[unread]");
     // The content arrives after the cache has noted its absence.
-    repo.shell(&format!("mkdir -p .git/lfs && cp -r '{}/.git/lfs/objects' .git/lfs/", source.root.display())).exits(0);
+    repo.shell(&format!(
+        "mkdir -p .git/lfs && cp -r '{}/.git/lfs/objects' .git/lfs/",
+        source.root.display()
+    ))
+    .exits(0);
     repo.gate().exits(0).omits("unread");
 }

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod action;
+mod architecture;
 mod bad_input;
 mod cache;
 mod clean;
@@ -15,14 +16,17 @@ mod hooks;
 #[cfg(unix)]
 mod interruptions;
 mod lfs;
+mod linking;
 mod manifests;
 mod messages;
 mod page;
 mod properties;
 mod queries;
 mod reports;
+mod stored_formats;
 mod support;
 mod unity;
 mod unity_packages;
 mod unreal;
 mod verdict;
+mod whole_messages;

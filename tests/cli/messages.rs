@@ -23,8 +23,18 @@ fn one_deletion_with_forty_referrers_is_one_block_with_a_way_out() {
     for name in &names {
         repo.write(name, scene(&["art/it's [1].png"]));
     }
-    repo.write("art/it's [1].png", "").write("main.tscn", scene(&names.iter().map(String::as_str).collect::<Vec<_>>()));
-    let run = repo.stage().commit().remove("art").gate().exits(1).says("40 assets still use it").says("and 32 more");
+    repo.write("art/it's [1].png", "").write(
+        "main.tscn",
+        scene(&names.iter().map(String::as_str).collect::<Vec<_>>()),
+    );
+    let run = repo
+        .stage()
+        .commit()
+        .remove("art")
+        .gate()
+        .exits(1)
+        .says("40 assets still use it")
+        .says("and 32 more");
     assert_eq!(run.text.matches("error[").count(), 1);
     repo.shell(run.command("git restore")).exits(0);
     repo.gate().exits(0);
@@ -54,7 +64,9 @@ fn names_cannot_steer_a_terminal_or_a_runner() {
 #[test]
 fn the_command_that_stages_an_ignored_file_works() {
     let repo = Repo::new();
-    repo.config(&serde_json::json!({"assets": [{"id": "a", "files": ["x.png"]}]})).put("config/x.png", "").commit();
+    repo.config(&serde_json::json!({"assets": [{"id": "a", "files": ["x.png"]}]}))
+        .put("config/x.png", "")
+        .commit();
     repo.put(".gitignore", "*.png").git("rm --cached config/x.png");
     repo.shell(repo.gate().exits(1).command("git add")).exits(0);
     repo.gate().exits(0);
@@ -64,5 +76,8 @@ fn the_command_that_stages_an_ignored_file_works() {
 fn an_asset_is_never_offered_as_its_own_target() {
     let repo = crate::godot::game();
     repo.put("m_metal_rust.tres", crate::godot::resource(&["t_metal_rust.tres"]));
-    repo.gate().exits(1).says("t_metal_rust.tres does not exist").omits("Did you mean");
+    repo.gate()
+        .exits(1)
+        .says("t_metal_rust.tres does not exist")
+        .omits("Did you mean");
 }

@@ -32,7 +32,10 @@ fn the_page_works_and_names_stay_text() {
     repo.run("report -o page.html").exits(0);
     let page = repo.read("page.html");
     assert!(!page.contains("<img") && !page.contains("://"));
-    let Some(browser) = ["chromium", "google-chrome"].into_iter().find(|browser| is_installed(browser)) else {
+    let Some(browser) = ["chromium", "google-chrome"]
+        .into_iter()
+        .find(|browser| is_installed(browser))
+    else {
         return may_do_without("chromium");
     };
     let mut command = repo.write("driver.html", DRIVER).command(browser);

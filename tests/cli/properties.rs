@@ -11,9 +11,16 @@ const NODES: usize = 7;
 
 fn words(edges: &Edges) -> String {
     let targets = |from| {
-        edges.iter().filter(|edge| edge.0 == from).map(|edge| format!("n{}", edge.1)).collect::<Vec<_>>().join(",")
+        edges
+            .iter()
+            .filter(|edge| edge.0 == from)
+            .map(|edge| format!("n{}", edge.1))
+            .collect::<Vec<_>>()
+            .join(",")
     };
-    (0..NODES).map(|node| format!("{}n{node}>{} ", if node == 0 { "*" } else { "" }, targets(node))).collect()
+    (0..NODES)
+        .map(|node| format!("{}n{node}>{} ", if node == 0 { "*" } else { "" }, targets(node)))
+        .collect()
 }
 
 fn on_loops(edges: &Edges) -> Edges {
@@ -32,7 +39,9 @@ fn an_edit_blocks_exactly_when_it_puts_a_reference_on_a_loop() {
     let (mut rng, repo) = (Rng::with_seed(1), Repo::new());
     let mut verdicts = [0; 2];
     for _ in 0..20 {
-        let before: Edges = (0..rng.usize(4..14)).map(|_| (rng.usize(..NODES), rng.usize(..NODES))).collect();
+        let before: Edges = (0..rng.usize(4..14))
+            .map(|_| (rng.usize(..NODES), rng.usize(..NODES)))
+            .collect();
         repo.graph(&words(&before)).commit();
         for additions in [0, 1, 1, 2] {
             let mut after: Edges = before.iter().copied().filter(|_| rng.usize(..5) > 0).collect();
@@ -42,7 +51,8 @@ fn an_edit_blocks_exactly_when_it_puts_a_reference_on_a_loop() {
                 .map(|(from, to)| format!("cycle n{from}>n{to}"))
                 .collect();
             assert!(additions > 0 || expected.is_empty());
-            repo.graph(&words(&after)).finds(&expected.iter().map(String::as_str).collect::<Vec<_>>());
+            repo.graph(&words(&after))
+                .finds(&expected.iter().map(String::as_str).collect::<Vec<_>>());
             repo.gate().exits(i32::from(!expected.is_empty()));
             verdicts[usize::from(expected.is_empty())] += 1;
         }

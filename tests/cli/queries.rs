@@ -20,8 +20,19 @@ fn level() -> Repo {
 fn unused_lists_the_biggest_first_and_a_dead_folder_once() {
     let repo = level();
     let run = repo.run("unused").exits(0).says("3 unreachable assets, 9.1 kB");
-    assert!(run.text.lines().next().unwrap().ends_with("old/  (the whole folder: 2 assets)"), "{}", run.text);
-    assert_eq!(texts(&repo.run("-C art unused . --format json").json()["unreachable"], "id"), ["art/small.dds"]);
+    assert!(
+        run.text
+            .lines()
+            .next()
+            .unwrap()
+            .ends_with("old/  (the whole folder: 2 assets)"),
+        "{}",
+        run.text
+    );
+    assert_eq!(
+        texts(&repo.run("-C art unused . --format json").json()["unreachable"], "id"),
+        ["art/small.dds"]
+    );
     repo.run("unused nowhere").exits(2).says("matches no asset");
     repo.put("art/room.tscn", scene(&["a.gd"]))
         .put("a.gd", "var d = \"res://old\"")
@@ -52,7 +63,11 @@ fn why_takes_any_name_and_gives_the_chain() {
 #[test]
 fn why_finds_a_guid_that_is_gone_in_history() {
     let repo = unity::game();
-    repo.asset("a.png", "").stage().commit().remove("Assets/a.png*").commit();
+    repo.asset("a.png", "")
+        .stage()
+        .commit()
+        .remove("Assets/a.png*")
+        .commit();
     let remover = repo.git("rev-parse --short=10 HEAD");
     repo.commit()
         .run(&format!("why {}", unity::guid("a.png").to_uppercase()))
@@ -65,7 +80,10 @@ fn uses_and_used_by_are_direct_or_transitive() {
     let repo = level();
     let ids = |line: &str| texts(&repo.run(&format!("{line} --format json")).json()["assets"], "id");
     assert_eq!(ids("uses main.tscn"), ["art/room.tscn"]);
-    assert_eq!(ids("used-by art/wood.png --transitive"), ["art/room.tscn", "main.tscn", "project.godot"]);
+    assert_eq!(
+        ids("used-by art/wood.png --transitive"),
+        ["art/room.tscn", "main.tscn", "project.godot"]
+    );
     repo.run("uses main.tscn").says("It pulls in 5.2 kB");
 }
 
@@ -80,12 +98,18 @@ fn the_working_tree_counts_with_untracked_files_that_are_not_ignored() {
     repo.run("why new.dds --worktree").exits(0).says("is reachable");
     repo.run("check --worktree").exits(0);
     std::fs::remove_file(repo.root.join("old/big.dds")).unwrap();
-    assert_eq!(repo.findings("--worktree --baseline HEAD"), ["dangling new old/a.tscn>old/big.dds"]);
+    assert_eq!(
+        repo.findings("--worktree --baseline HEAD"),
+        ["dangling new old/a.tscn>old/big.dds"]
+    );
 }
 
 #[test]
 fn graphs_are_drawn_whole_or_around_one_asset_with_names_as_text() {
-    level().run("graph art/wood.png --format mermaid").says("n0 -->|ext_resource| n1").omits("main.tscn");
+    level()
+        .run("graph art/wood.png --format mermaid")
+        .says("n0 -->|ext_resource| n1")
+        .omits("main.tscn");
     let repo = Repo::with_graph("*a\"];x>b b");
     repo.run("graph").says(r#"n0 [label="a\"];x", penwidth=2];"#);
     repo.run("graph --format mermaid").says("a#34;#93;#59;x");

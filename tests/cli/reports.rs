@@ -6,7 +6,9 @@ use crate::support::{CONFIG, PROJECT, Repo};
 
 fn example() -> Repo {
     let repo = Repo::new();
-    repo.put(CONFIG, std::fs::read(format!("{PROJECT}/{CONFIG}")).unwrap()).run("update").exits(0);
+    repo.put(CONFIG, std::fs::read(format!("{PROJECT}/{CONFIG}")).unwrap())
+        .run("update")
+        .exits(0);
     repo
 }
 
@@ -61,8 +63,11 @@ fn removing_the_unreachable_keeps_the_reachable_set() {
     assert_eq!(before["reachableStableAfterCleanup"], true);
     let without = |id: &'static str| move |line: &&str| !line.contains(id);
     let config = repo.read(CONFIG);
-    let lines: Vec<&str> =
-        config.lines().filter(without("prefab_ghost_chair")).filter(without("tex_unused_moss")).collect();
+    let lines: Vec<&str> = config
+        .lines()
+        .filter(without("prefab_ghost_chair"))
+        .filter(without("tex_unused_moss"))
+        .collect();
     repo.put(CONFIG, lines.join("\n")).finds(&[]).run("update").exits(0);
     assert_eq!(report(&repo, "reach")["reachable"], before["reachable"]);
 }
@@ -87,20 +92,26 @@ fn loops_of_one_and_of_three_have_one_spelling() {
 
 #[test]
 fn only_absent_targets_dangle() {
-    assert_eq!(cycle_report("a>b,ghost,ghost b")["dangling"], json!(["DANGLING:a->ghost"]));
+    assert_eq!(
+        cycle_report("a>b,ghost,ghost b")["dangling"],
+        json!(["DANGLING:a->ghost"])
+    );
 }
 
 #[test]
 fn a_mixed_loop_shows_only_with_its_variant_edge() {
     let repo = example();
-    repo.put(CONFIG, repo.read(CONFIG).replace("variantOf", "basedOn")).run("update").exits(0);
+    repo.put(CONFIG, repo.read(CONFIG).replace("variantOf", "basedOn"))
+        .run("update")
+        .exits(0);
     assert_eq!(report(&repo, "cycle")["cycles"], json!([]));
 }
 
 #[test]
 fn a_huge_list_of_cycles_is_cut_to_one_loop_a_component() {
-    let words: Vec<String> =
-        (0..1500).map(|n| format!("asset_{n:04}>asset_0000,asset_{:04}", (n + 1) % 1500)).collect();
+    let words: Vec<String> = (0..1500)
+        .map(|n| format!("asset_{n:04}>asset_0000,asset_{:04}", (n + 1) % 1500))
+        .collect();
     let report = cycle_report(&words.join(" "));
     assert_eq!((&report["truncated"], &report["cycleCount"]), (&json!(true), &json!(1)));
 }
@@ -124,19 +135,27 @@ fn update_accepts_nothing_and_accept_touches_no_report() {
     assert_eq!(repo.git("diff --cached --name-only -- out"), "out/accepted.json");
     assert_eq!(repo.findings(""), ["dangling accepted a>other", "dangling new a>ghost"]);
     repo.run("update").exits(0);
-    assert!(repo.read("out/accepted.json").contains(r#"{"rule":"dangling","from":"a","to":"other","reason":"later"}"#));
+    assert!(
+        repo.read("out/accepted.json")
+            .contains(r#"{"rule":"dangling","from":"a","to":"other","reason":"later"}"#)
+    );
 }
 
 #[test]
 fn a_cycle_report_stands_in_for_an_absent_ledger() {
     let repo = Repo::with_graph("*a>b,ghost b>c c>a");
     repo.run("update").exits(0);
-    repo.remove("out/accepted.json").commit().run("check").exits(0).says("4 accepted");
+    repo.remove("out/accepted.json")
+        .commit()
+        .run("check")
+        .exits(0)
+        .says("4 accepted");
     // This loop leaves the report's strings, and so its digest, as they were.
     repo.graph("*a>b,c,ghost b>c c>a").finds(&["cycle a>c"]);
     repo.graph("*a>b,ghost,new b>c c>a").run("update").exits(0);
     repo.run("check").exits(1).says("4 accepted").says("new does not exist");
-    repo.remove("out/accepted.json").put("out/cycle.json", repo.read("out/cycle.json").replace("ghost", "edited"));
+    repo.remove("out/accepted.json")
+        .put("out/cycle.json", repo.read("out/cycle.json").replace("ghost", "edited"));
     repo.run("check").exits(1).omits("accepted;");
 }
 
@@ -150,7 +169,9 @@ fn update_resolves_conflicts_confined_to_out() {
     repo.commit().git("branch other");
     for (branch, id) in [("other", "b"), ("main", "c")] {
         repo.git(&format!("checkout -q {branch}"));
-        repo.put(&format!("m/{id}"), json!({"id": id, "refs": ["ghost"]}).to_string()).run("init --no-hooks").exits(0);
+        repo.put(&format!("m/{id}"), json!({"id": id, "refs": ["ghost"]}).to_string())
+            .run("init --no-hooks")
+            .exits(0);
         repo.commit();
     }
     repo.try_git("merge other").exits(1);
@@ -163,7 +184,12 @@ fn update_resolves_conflicts_confined_to_out() {
 fn unstaged_edits_to_the_ledger_are_not_overwritten() {
     let repo = Repo::with_graph("*a>ghost");
     repo.run("accept").exits(0);
-    let edited = repo.read("out/accepted.json").replace("\"ghost\"", "\"ghost\",\"reason\":\"mine\"");
-    repo.write("out/accepted.json", &edited).run("update").exits(2).says("unstaged edits");
+    let edited = repo
+        .read("out/accepted.json")
+        .replace("\"ghost\"", "\"ghost\",\"reason\":\"mine\"");
+    repo.write("out/accepted.json", &edited)
+        .run("update")
+        .exits(2)
+        .says("unstaged edits");
     assert_eq!(repo.read("out/accepted.json"), edited);
 }

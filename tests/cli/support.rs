@@ -26,7 +26,10 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), text }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            text,
+        }
     }
 
     #[track_caller]
@@ -64,25 +67,37 @@ impl Run {
 }
 
 pub fn is_installed(program: &str) -> bool {
-    Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
+    Command::new(program)
+        .arg("--version")
+        .output()
+        .is_ok_and(|output| output.status.success())
 }
 
 /// Not every machine has every tool, but CI must.
 #[track_caller]
 pub fn may_do_without(tool: &str) {
-    assert!(std::env::var_os("ASSETGATE_TEST_ALL").is_none(), "{tool} is not installed");
+    assert!(
+        std::env::var_os("ASSETGATE_TEST_ALL").is_none(),
+        "{tool} is not installed"
+    );
     eprintln!("{tool} is not installed, so part of this test is left out");
 }
 
 pub fn texts(list: &Value, key: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap().to_owned())
+        .collect()
 }
 
 /// A config from words such as `*a>b,c b^c c`: `*` marks a root, `>` references and `^` a base.
 pub fn graph(words: &str) -> Value {
     let (mut roots, mut assets) = (Vec::new(), Vec::new());
     for word in words.split_whitespace() {
-        let (word, base) = word.split_once('^').map_or((word, None), |(word, base)| (word, Some(base)));
+        let (word, base) = word
+            .split_once('^')
+            .map_or((word, None), |(word, base)| (word, Some(base)));
         let (name, refs) = word.split_once('>').unwrap_or((word, ""));
         let id = name.trim_start_matches('*');
         roots.extend(name.starts_with('*').then_some(id));
@@ -99,7 +114,10 @@ impl Repo {
     /// Runs `git init` or `git clone` with the new folder as its last argument.
     pub fn made_by(arguments: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
-        let repo = Self { root: folder.path().join("game"), _folder: folder };
+        let repo = Self {
+            root: folder.path().join("game"),
+            _folder: folder,
+        };
         std::fs::create_dir(&repo.root).unwrap();
         Run::of(repo.command("git").args(arguments).arg(".")).exits(0);
         repo
@@ -122,18 +140,28 @@ impl Repo {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         let is_ambient = |name: &str| {
-            ["GIT", "PRE_COMMIT", "CLICOLOR", "NO_COLOR", "XDG_"].iter().any(|start| name.starts_with(start))
+            ["GIT", "PRE_COMMIT", "CLICOLOR", "NO_COLOR", "XDG_"]
+                .iter()
+                .any(|start| name.starts_with(start))
         };
         for (name, _) in std::env::vars().filter(|(name, _)| is_ambient(name)) {
             command.env_remove(name);
         }
         let folders = std::env::var_os("PATH").unwrap();
-        let folders =
-            [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&folders));
-        command.current_dir(&self.root).env("PATH", std::env::join_paths(folders).unwrap());
-        command.env("HOME", self.root.parent().unwrap()).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+        let folders = [Path::new(BINARY).parent().unwrap().to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&folders));
+        command
+            .current_dir(&self.root)
+            .env("PATH", std::env::join_paths(folders).unwrap());
+        command
+            .env("HOME", self.root.parent().unwrap())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_EDITOR", "true");
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "Test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }
         command
     }
@@ -222,8 +250,11 @@ impl Repo {
     #[track_caller]
     pub fn finds(&self, expected: &[&str]) -> &Self {
         let findings = self.findings("--baseline HEAD");
-        let new: Vec<String> =
-            findings.iter().filter(|line| line.contains(" new ")).map(|line| line.replacen(" new ", " ", 1)).collect();
+        let new: Vec<String> = findings
+            .iter()
+            .filter(|line| line.contains(" new "))
+            .map(|line| line.replacen(" new ", " ", 1))
+            .collect();
         assert_eq!(new, expected);
         self
     }
@@ -238,7 +269,11 @@ impl Repo {
     /// What the readers alone leave unreached, before cleanup holds any of it back.
     pub fn unreached(&self) -> Vec<String> {
         let graph = self.run("graph --format json").json();
-        let assets = graph["assets"].as_array().unwrap().iter().filter(|asset| asset["reach"] == "unreachable");
+        let assets = graph["assets"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|asset| asset["reach"] == "unreachable");
         assets.map(|asset| asset["id"].as_str().unwrap().to_owned()).collect()
     }
 
@@ -250,7 +285,18 @@ impl Repo {
     /// What `from` refers to, each as `to strength`.
     pub fn references(&self, from: &str) -> Vec<String> {
         let graph = self.run("graph --format json").json();
-        let own = graph["references"].as_array().unwrap().iter().filter(|edge| edge["from"] == from);
-        own.map(|edge| format!("{} {}", edge["to"].as_str().unwrap(), edge["strength"].as_str().unwrap())).collect()
+        let own = graph["references"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|edge| edge["from"] == from);
+        own.map(|edge| {
+            format!(
+                "{} {}",
+                edge["to"].as_str().unwrap(),
+                edge["strength"].as_str().unwrap()
+            )
+        })
+        .collect()
     }
 }

@@ -7,10 +7,13 @@ use crate::unity::{game, guid, meta, uses};
 
 fn lock(repo: &Repo, version: &str) {
     let dependencies = json!({"com.x.ui": {"version": version, "source": "registry"}, "com.unity.modules.ai": {"version": "1.0.0", "source": "builtin"}});
-    repo.put("Packages/packages-lock.json", json!({"dependencies": dependencies}).to_string());
+    repo.put(
+        "Packages/packages-lock.json",
+        json!({"dependencies": dependencies}).to_string(),
+    );
 }
 
-fn with_installed_package() -> Repo {
+pub fn with_installed_package() -> Repo {
     let repo = game();
     lock(&repo, "1.0.0");
     repo.put(".gitignore", "Library/\n")
@@ -47,13 +50,21 @@ fn a_meta_that_lies_unstaged_is_evidence() {
 fn known_packages_make_the_check_exact_here_and_in_ci() {
     let repo = with_installed_package();
     let dangling = format!("dangling Assets/Main.unity>{}", guid("nobody"));
-    repo.asset("Main.unity", uses(&["Button.cs", "nobody"])).stage().finds(&[&dangling]);
+    repo.asset("Main.unity", uses(&["Button.cs", "nobody"]))
+        .stage()
+        .finds(&[&dangling]);
     repo.commit().run("update").exits(0).says("out/packages.json");
     let ci = repo.commit().cloned(&[]);
-    assert_eq!(ci.findings("--baseline HEAD^"), [dangling.replace("dangling", "dangling inherited")]);
+    assert_eq!(
+        ci.findings("--baseline HEAD^"),
+        [dangling.replace("dangling", "dangling inherited")]
+    );
     ci.run("check --baseline HEAD --locked").exits(0);
     lock(&ci, "2.0.0");
-    assert_eq!(ci.commit().findings(""), [dangling.replace("dangling", "unknown-target new")]);
+    assert_eq!(
+        ci.commit().findings(""),
+        [dangling.replace("dangling", "unknown-target new")]
+    );
 }
 
 #[test]
@@ -73,11 +84,18 @@ fn local_packages_share_the_projects_guids() {
     for (folder, name) in [("Packages/com.x.ui", "com.x.ui"), ("libs/far", "com.x.far")] {
         repo.write(&format!("{folder}/package.json"), json!({"name": name}).to_string())
             .write(&format!("{folder}/package.json.meta"), meta(folder));
-        repo.write(&format!("{folder}/a.png"), "").write(&format!("{folder}/a.png.meta"), meta(name));
+        repo.write(&format!("{folder}/a.png"), "")
+            .write(&format!("{folder}/a.png.meta"), meta(name));
     }
-    repo.write("Packages/manifest.json", r#"{"dependencies": {"com.x.far": "file:../libs/far"}}"#)
-        .asset("Main.unity", uses(&["com.x.ui", "com.x.far"]));
-    repo.stage().finds(&[]).commit().remove("libs/far/a.png* Packages/com.x.ui");
+    repo.write(
+        "Packages/manifest.json",
+        r#"{"dependencies": {"com.x.far": "file:../libs/far"}}"#,
+    )
+    .asset("Main.unity", uses(&["com.x.ui", "com.x.far"]));
+    repo.stage()
+        .finds(&[])
+        .commit()
+        .remove("libs/far/a.png* Packages/com.x.ui");
     lock(&repo, "1.0.0");
     repo.finds(&["unstable-cleanup Assets/Main.unity>libs/far/a.png"]);
 }
@@ -88,10 +106,10 @@ fn a_folder_that_gives_way_to_its_namesake_package_only_warns() {
     repo.asset("Camera Rig/a.cs", "")
         .asset("Other/b.cs", "")
         .asset("Main.unity", uses(&["Camera Rig/a.cs", "Other/b.cs"]));
-    repo.stage()
-        .commit()
-        .remove("Assets/Camera* Assets/Other*")
-        .put("Packages/manifest.json", r#"{"dependencies": {"com.x.camerarig": "1.0.0"}}"#);
+    repo.stage().commit().remove("Assets/Camera* Assets/Other*").put(
+        "Packages/manifest.json",
+        r#"{"dependencies": {"com.x.camerarig": "1.0.0"}}"#,
+    );
     let unknown = format!("unknown-target Assets/Main.unity>{}", guid("Camera Rig/a.cs"));
     repo.finds(&[&unknown, "unstable-cleanup Assets/Main.unity>Assets/Other/b.cs"]);
 }

@@ -49,7 +49,11 @@ pub enum Medium {
 
 impl Medium {
     pub fn of_text(extension: &str) -> Self {
-        if CODE.contains(&extension) { Self::Code } else { Self::Data }
+        if CODE.contains(&extension) {
+            Self::Code
+        } else {
+            Self::Data
+        }
     }
 }
 
@@ -127,8 +131,10 @@ impl<'t> Match<'t> {
         let opens = before.last().is_none_or(|byte| b"\n\r\t,;|:=>[/\\\"".contains(byte))
             || before.ends_with(b" -")
             || before.ends_with(b"\n-");
-        let closes =
-            after.trim_start_with(|space| space == ' ').first().is_none_or(|byte| b"\n\r\t,;|<]\"".contains(byte));
+        let closes = after
+            .trim_start_with(|space| space == ' ')
+            .first()
+            .is_none_or(|byte| b"\n\r\t,;|<]\"".contains(byte));
         self.medium == Medium::Data && opens && closes
     }
 
@@ -182,7 +188,10 @@ impl<'t> Match<'t> {
             let left = self.before().iter().rev().take_while(is_inside).count();
             &self.text[self.start - left..self.end + self.after().iter().take_while(is_inside).count()]
         };
-        [extend(|byte| **byte >= b' ' && **byte != b'"'), extend(|byte| is_word_byte(**byte) || b"-./:".contains(byte))]
+        [
+            extend(|byte| **byte >= b' ' && **byte != b'"'),
+            extend(|byte| is_word_byte(**byte) || b"-./:".contains(byte)),
+        ]
     }
 
     /// The path that starts with the match, up to its end or its first placeholder.

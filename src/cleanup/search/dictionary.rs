@@ -76,9 +76,17 @@ fn fold(text: &[u8]) -> BString {
 
 impl Terms {
     fn term(&mut self, form: Form, text: &[u8]) -> TermId {
-        let text = if form == Form::BinaryId { text.into() } else { fold(text) };
+        let text = if form == Form::BinaryId {
+            text.into()
+        } else {
+            fold(text)
+        };
         *self.positions.entry((text.clone(), form)).or_insert_with(|| {
-            self.list.push(Term { text, form, assets: Vec::new() });
+            self.list.push(Term {
+                text,
+                form,
+                assets: Vec::new(),
+            });
             self.list.len() as TermId - 1
         })
     }
@@ -108,7 +116,11 @@ impl Terms {
         self.add(Form::Word, graph.id(asset), asset);
 
         let manifest = graph.path(graph.asset(asset).site.file);
-        for path in graph.files_of(asset).filter(|file| !staying.contains(file)).map(|file| graph.path(file)) {
+        for path in graph
+            .files_of(asset)
+            .filter(|file| !staying.contains(file))
+            .map(|file| graph.path(file))
+        {
             self.add_file(path, asset, false);
             for folder in paths::folders_above(path).filter(|folder| !manifest.starts_with(folder)) {
                 self.add(Form::Folder, paths::file_name(&folder[..folder.len() - 1]), asset);
@@ -123,7 +135,11 @@ impl Dictionary {
         let (mut terms, mut engine_paths) = (Terms::default(), Vec::new());
 
         let is_declared = |asset: AssetId| graph.asset(asset).traits.contains(Traits::DECLARED);
-        let staying = graph.owned.iter().filter(|(owner, _)| is_declared(*owner) && open.binary_search(owner).is_err());
+        let staying = graph
+            .links
+            .owned
+            .iter()
+            .filter(|(owner, _)| is_declared(*owner) && open.binary_search(owner).is_err());
         let staying: HashSet<FileId> = staying.map(|(_, file)| *file).collect();
 
         for &asset in open {
@@ -134,7 +150,11 @@ impl Dictionary {
                 continue;
             };
 
-            terms.add_file(path, asset, conventions.loaded_by_stem.contains(&Extension::of(path).as_str()));
+            terms.add_file(
+                path,
+                asset,
+                conventions.loaded_by_stem.contains(&Extension::of(path).as_str()),
+            );
             for spelling in (conventions.id_spellings)(graph.text(state.identity)) {
                 match spelling {
                     IdSpelling::Text(text) => terms.add(Form::Id, &text, asset),
@@ -142,7 +162,10 @@ impl Dictionary {
                     IdSpelling::Bytes(bytes) => terms.add(Form::BinaryId, &bytes, asset),
                 }
             }
-            terms.term(Form::Mount, (conventions.mount)(territory.project(state.project)).0);
+            let (mount, _) = (conventions.mount)(territory.project(state.project));
+            if !mount.is_empty() {
+                terms.term(Form::Mount, mount);
+            }
             engine_paths.extend(territory.engine_path(asset).map(|path| (fold(&path), asset)));
         }
         engine_paths.sort();
@@ -171,12 +194,19 @@ impl Dictionary {
     pub fn starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = AssetId> {
         let prefix = fold(prefix);
         let rest = &self.engine_paths[self.engine_paths.partition_point(|(path, _)| *path < prefix)..];
-        rest.iter().take_while(move |(path, _)| path.starts_with(&prefix)).map(|(_, asset)| *asset)
+        rest.iter()
+            .take_while(move |(path, _)| path.starts_with(&prefix))
+            .map(|(_, asset)| *asset)
     }
 
     pub fn is_name_of_a_file(&self, graph: &Graph, name: &[u8]) -> bool {
         let all = || {
-            graph.inventory.files.iter().map(|file| hash_of(fold(paths::file_name(graph.text(file.path))))).collect()
+            graph
+                .inventory
+                .files
+                .iter()
+                .map(|file| hash_of(fold(paths::file_name(graph.text(file.path)))))
+                .collect()
         };
         self.file_names.get_or_init(all).contains(&hash_of(fold(name)))
     }
@@ -200,16 +230,24 @@ impl Index {
             }
         }
 
-        let (keys, terms) =
-            by_key.iter().map(|(key, terms)| (key.as_slice(), terms.clone())).unzip::<_, _, Vec<_>, _>();
-        Ok(Self { matcher: Matcher::new(&keys)?, terms })
+        let (keys, terms) = by_key
+            .iter()
+            .map(|(key, terms)| (key.as_slice(), terms.clone()))
+            .unzip::<_, _, Vec<_>, _>();
+        Ok(Self {
+            matcher: Matcher::new(&keys)?,
+            terms,
+        })
     }
 
     fn find(&self, terms: &[Term], text: &[u8], mut visit: impl FnMut(TermId, usize)) {
         self.matcher.find(text, |key, start| {
             for (term, start) in self.terms[key].iter().map(|(term, offset)| (*term, start + offset)) {
                 let whole = terms[term as usize].text.as_bytes();
-                if text[start..].get(..whole.len()).is_some_and(|found| found.eq_ignore_ascii_case(whole)) {
+                if text[start..]
+                    .get(..whole.len())
+                    .is_some_and(|found| found.eq_ignore_ascii_case(whole))
+                {
                     visit(term, start);
                 }
             }

@@ -32,14 +32,23 @@ impl Matcher {
 
         let build = |positions: Vec<usize>, start, kind| {
             let mut builder = AhoCorasick::builder();
-            builder.ascii_case_insensitive(true).match_kind(MatchKind::Standard).start_kind(start).kind(kind);
-            anyhow::Ok(Keys { automaton: builder.build(positions.iter().map(|key| keys[*key]))?, positions })
+            builder
+                .ascii_case_insensitive(true)
+                .match_kind(MatchKind::Standard)
+                .start_kind(start)
+                .kind(kind);
+            anyhow::Ok(Keys {
+                automaton: builder.build(positions.iter().map(|key| keys[*key]))?,
+                positions,
+            })
         };
         Ok(Self {
             sieve,
             // This kind is the quickest to build, which counts for more where so little is searched.
             sifted: build(sifted, StartKind::Anchored, Some(AhoCorasickKind::NoncontiguousNFA))?,
-            short: (!short.is_empty()).then(|| build(short, StartKind::Unanchored, None)).transpose()?,
+            short: (!short.is_empty())
+                .then(|| build(short, StartKind::Unanchored, None))
+                .transpose()?,
         })
     }
 
@@ -80,14 +89,21 @@ impl Sieve {
 
     fn new(keys: &[&[u8]]) -> Self {
         let size = (keys.len() * 64).next_power_of_two().clamp(1 << 14, 1 << 22);
-        let mut sieve = Self { marks: vec![0; size], shift: u64::BITS - size.ilog2() };
+        let mut sieve = Self {
+            marks: vec![0; size],
+            shift: u64::BITS - size.ilog2(),
+        };
 
         for key in keys {
             let mut start = [0; 8];
             start.iter_mut().zip(*key).for_each(|(slot, byte)| *slot = *byte);
 
             // Any byte may follow a key of three.
-            let fourths = if key.len() == 3 { 0..=u8::MAX } else { start[3]..=start[3] };
+            let fourths = if key.len() == 3 {
+                0..=u8::MAX
+            } else {
+                start[3]..=start[3]
+            };
             for fourth in fourths {
                 start[3] = fourth;
                 let (length, mark) = Self::WHOLE[(key.len().clamp(4, 8) - 4) / 2];
@@ -119,7 +135,9 @@ impl Sieve {
             }
 
             for offset in passed[..count].iter().map(|offset| usize::from(*offset)) {
-                let Some(start) = bytes[offset..].first_chunk() else { continue };
+                let Some(start) = bytes[offset..].first_chunk() else {
+                    continue;
+                };
                 let marks = Self::WHOLE.map(|(length, mark)| self.marks[self.slot(*start, length)] & mark);
                 if marks != [0; 3] {
                     visit(block + offset);

@@ -31,7 +31,17 @@ impl<'s> Scan<'s> {
         let (graph, home) = (search.territory.graph, search.territory.home(source.path));
         let (named, spent, prefixes) = Default::default();
         let may_hold_parts = !skipped::holds_whole_names_only(source.path);
-        Self { search, graph, source, home, may_hold_parts, found: Found::default(), named, spent, prefixes }
+        Self {
+            search,
+            graph,
+            source,
+            home,
+            may_hold_parts,
+            found: Found::default(),
+            named,
+            spent,
+            prefixes,
+        }
     }
 
     /// Searches a part of the file that has an owner of its own.
@@ -47,7 +57,10 @@ impl<'s> Scan<'s> {
     pub fn bytes(&mut self, bytes: &[u8], first_line: u32) {
         let decoded = crate::text::by_its_mark(bytes);
         let medium = Medium::of_text(Extension::of(self.source.path).as_str());
-        let (is_text, is_utf16) = (!views::is_binary(&decoded), matches!(decoded, std::borrow::Cow::Owned(_)));
+        let (is_text, is_utf16) = (
+            !views::is_binary(&decoded),
+            matches!(decoded, std::borrow::Cow::Owned(_)),
+        );
         if is_text {
             self.text(&decoded, medium, first_line);
         }
@@ -55,12 +68,20 @@ impl<'s> Scan<'s> {
         // Binary data can start with the two bytes of a mark by chance.
         if !is_text || is_utf16 && bytes.iter().filter(|byte| **byte == 0).count() < bytes.len() / 8 {
             self.text(bytes, Medium::Binary, 0);
-            views::each_utf16_run(bytes, self.search.dictionary.alphabet, |text| self.text(text, Medium::Binary, 0));
+            views::each_utf16_run(bytes, self.search.dictionary.alphabet, |text| {
+                self.text(text, Medium::Binary, 0)
+            });
         }
     }
 
     fn text(&mut self, text: &[u8], medium: Medium, first_line: u32) {
-        let line_after = |lines: u32| if first_line == 0 { 0 } else { first_line.saturating_add(lines) };
+        let line_after = |lines: u32| {
+            if first_line == 0 {
+                0
+            } else {
+                first_line.saturating_add(lines)
+            }
+        };
         self.view(text, medium, line_after);
 
         let alphabet = self.search.dictionary.alphabet;
@@ -73,7 +94,16 @@ impl<'s> Scan<'s> {
         let mut lines = Lines::new(text);
         self.search.dictionary.find(text, |term, start| {
             let end = start + self.term(term).text.len();
-            self.consider(term, Match { text, start, end, medium }, || line_after(lines.at(start) - 1));
+            self.consider(
+                term,
+                Match {
+                    text,
+                    start,
+                    end,
+                    medium,
+                },
+                || line_after(lines.at(start) - 1),
+            );
         });
     }
 
@@ -132,7 +162,14 @@ impl<'s> Scan<'s> {
 
     fn sighting(&self, text: &[u8], targets: Vec<AssetId>, line: u32) -> Sighting {
         let Source { path, owner, .. } = self.source;
-        Sighting { path: path.into(), owner, line, text: text.into(), is_prefix: false, targets }
+        Sighting {
+            path: path.into(),
+            owner,
+            line,
+            text: text.into(),
+            is_prefix: false,
+            targets,
+        }
     }
 
     /// A folder, or the start of a path that code completes.
@@ -147,7 +184,10 @@ impl<'s> Scan<'s> {
         let is_wanted = |asset: &AssetId| self.is_in_reach(*asset) && *asset != self.source.owner;
         let targets: Vec<AssetId> = self.search.dictionary.starting_with(path).filter(is_wanted).collect();
         if !targets.is_empty() && self.by_engine_path(path).is_empty() && !self.is_numbered(path) {
-            self.found.sightings.push(Sighting { is_prefix: true, ..self.sighting(path, targets, line()) });
+            self.found.sightings.push(Sighting {
+                is_prefix: true,
+                ..self.sighting(path, targets, line())
+            });
         }
     }
 
@@ -162,31 +202,51 @@ impl<'s> Scan<'s> {
     }
 
     fn is_in_reach(&self, asset: AssetId) -> bool {
-        self.search.territory.can_name(self.home, self.graph.asset(asset).project)
+        self.search
+            .territory
+            .can_name(self.home, self.graph.asset(asset).project)
     }
 
     fn all_in_reach(&mut self, term: TermId) -> Vec<AssetId> {
         self.spent.insert(term);
-        self.term(term).assets.iter().copied().filter(|asset| self.is_in_reach(*asset)).collect()
+        self.term(term)
+            .assets
+            .iter()
+            .copied()
+            .filter(|asset| self.is_in_reach(*asset))
+            .collect()
     }
 
     fn is_label(&self, found: Match) -> bool {
-        let labels = self.search.territory.conventions(self.home).map_or(&[][..], |conventions| conventions.labels);
+        let labels = self
+            .search
+            .territory
+            .conventions(self.home)
+            .map_or(&[][..], |conventions| conventions.labels);
         let before = found.line_before().trim_ascii_start();
         let ends_with = |label: &str| before.strip_suffix(b"\"").unwrap_or(before).ends_with_str(label);
-        labels.iter().any(|label| before.starts_with_str(label) || ends_with(label))
+        labels
+            .iter()
+            .any(|label| before.starts_with_str(label) || ends_with(label))
     }
 
     /// `sword` is not named by `iron sword`, where that is an asset too.
     fn is_part_of_another_id(&self, found: Match) -> bool {
-        found.tokens().iter().any(|token| token.len() > found.name().len() && self.graph.with_id(token).is_some())
+        found
+            .tokens()
+            .iter()
+            .any(|token| token.len() > found.name().len() && self.graph.with_id(token).is_some())
     }
 
     fn meant_by_file_name(&mut self, term: TermId, found: Match) -> Vec<AssetId> {
         // A sidecar speaks of the file that it lies beside.
         let own_name = skipped::asset_of_sidecar(self.source.path).map(paths::file_name);
         let is_own = own_name.is_some_and(|name| name == found.name());
-        if is_own || found.longer_names().any(|name| self.search.dictionary.is_name_of_a_file(self.graph, name)) {
+        if is_own
+            || found
+                .longer_names()
+                .any(|name| self.search.dictionary.is_name_of_a_file(self.graph, name))
+        {
             return Vec::new();
         }
 
@@ -194,7 +254,10 @@ impl<'s> Scan<'s> {
         for path in found.paths() {
             let exact = self.by_engine_path(path);
             if !exact.is_empty() {
-                return exact.into_iter().filter(|asset| namesakes.binary_search(asset).is_ok()).collect();
+                return exact
+                    .into_iter()
+                    .filter(|asset| namesakes.binary_search(asset).is_ok())
+                    .collect();
             }
             if let Some(meant) = self.by_relative_path(path, namesakes) {
                 return meant;
@@ -205,9 +268,15 @@ impl<'s> Scan<'s> {
 
     fn meant_by_stem(&mut self, term: TermId, found: Match) -> Vec<AssetId> {
         let namesakes = &self.term(term).assets;
-        let exact = found.paths().map(|path| self.by_engine_path(path)).find(|assets| !assets.is_empty());
+        let exact = found
+            .paths()
+            .map(|path| self.by_engine_path(path))
+            .find(|assets| !assets.is_empty());
         if let Some(exact) = exact {
-            return exact.into_iter().filter(|asset| namesakes.binary_search(asset).is_ok()).collect();
+            return exact
+                .into_iter()
+                .filter(|asset| namesakes.binary_search(asset).is_ok())
+                .collect();
         }
 
         // A binary asset holds its own name, and that of each object that it imports.
@@ -223,7 +292,9 @@ impl<'s> Scan<'s> {
     fn resolved_by_a_reader(&self) -> impl Iterator<Item = AssetId> {
         let owner = Some(self.source.owner).filter(|owner| *owner != NONE);
         let references = owner.into_iter().flat_map(|owner| self.graph.references_from(owner));
-        references.filter(|reference| reference.kind.strength != Strength::Guess).map(|reference| reference.to)
+        references
+            .filter(|reference| reference.kind.strength != Strength::Guess)
+            .map(|reference| reference.to)
     }
 
     /// The assets that a path names in full, from an engine's own root. It cannot mean any other.
@@ -235,25 +306,42 @@ impl<'s> Scan<'s> {
         let in_home = territory.conventions(self.home).and_then(|conventions| {
             let project = territory.project(self.home);
             let (mount, folder) = (conventions.mount)(project);
-            self.graph.with_id(&[&project.root, folder.as_bytes(), written.strip_prefix(mount)?].concat())
+            self.graph
+                .with_id(&[&project.root, folder.as_bytes(), written.strip_prefix(mount)?].concat())
         });
 
         let is_absolute = written.starts_with(b"/") || written.contains_str("://");
         let by_name = || {
-            let names = ENGINES.iter().filter(|_| is_absolute).filter_map(|reader| reader.spelling(written));
-            names.flat_map(|name| self.graph.named(&name)).filter(|asset| self.is_in_reach(*asset)).collect()
+            let names = ENGINES
+                .iter()
+                .filter(|_| is_absolute)
+                .filter_map(|reader| reader.spelling(written));
+            names
+                .flat_map(|name| self.graph.named(&name))
+                .filter(|asset| self.is_in_reach(*asset))
+                .collect()
         };
         in_home.map_or_else(by_name, |asset| vec![asset])
     }
 
     /// Where a relative path leads to a file, it means that one, or one with the same path under another base.
     fn by_relative_path(&self, written: &[u8], namesakes: &[AssetId]) -> Option<Vec<AssetId>> {
-        let bases = [paths::folder(self.source.path), &self.search.territory.project(self.home).root, b""];
-        let path =
-            bases.iter().map(|base| paths::typed(base, written)).find(|path| self.graph.file_at(path).is_some())?;
+        let bases = [
+            paths::folder(self.source.path),
+            &self.search.territory.project(self.home).root,
+            b"",
+        ];
+        let path = bases
+            .iter()
+            .map(|base| paths::typed(base, written))
+            .find(|path| self.graph.file_at(path).is_some())?;
         let file = self.graph.store.position(&self.graph.inventory.files, &path).ok()?;
         let exact = self.search.owners[file];
-        if exact == NONE && namesakes.iter().any(|asset| self.graph.files_of(*asset).any(|own| own as usize == file)) {
+        if exact == NONE
+            && namesakes
+                .iter()
+                .any(|asset| self.graph.files_of(*asset).any(|own| own as usize == file))
+        {
             return None;
         }
 
@@ -267,10 +355,18 @@ impl<'s> Scan<'s> {
         ]
         .concat();
         let fits = |asset: AssetId| {
-            let mut files =
-                self.graph.files_of(asset).map(|file| paths::folded(&[b"/", &**self.graph.path(file)].concat()));
+            let mut files = self
+                .graph
+                .files_of(asset)
+                .map(|file| paths::folded(&[b"/", &**self.graph.path(file)].concat()));
             !is_followed && self.is_in_reach(asset) && files.any(|path| path.ends_with(&tail))
         };
-        Some(namesakes.iter().copied().filter(|asset| *asset == exact || fits(*asset)).collect())
+        Some(
+            namesakes
+                .iter()
+                .copied()
+                .filter(|asset| *asset == exact || fits(*asset))
+                .collect(),
+        )
     }
 }

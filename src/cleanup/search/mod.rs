@@ -64,7 +64,14 @@ impl Found {
     }
 
     fn unseen(source: &Source, obstruction: Obstruction) -> Self {
-        Self { unseen: vec![Unseen { path: source.path.into(), owner: source.owner, obstruction }], ..Self::default() }
+        Self {
+            unseen: vec![Unseen {
+                path: source.path.into(),
+                owner: source.owner,
+                obstruction,
+            }],
+            ..Self::default()
+        }
     }
 }
 
@@ -102,8 +109,11 @@ pub fn run(territory: &Territory, open: &[AssetId], options: &Options) -> Result
         // Listing the disk is mostly waiting, so it runs beside the search of the snapshot.
         let on_disk = options.checkout.as_ref().map(|checkout| {
             scope.spawn(|| {
-                let is_tracked =
-                    |path: &[u8]| graph.file_at(path).is_some_and(|file| !file.role.intersects(Role::OPAQUE));
+                let is_tracked = |path: &[u8]| {
+                    graph
+                        .file_at(path)
+                        .is_some_and(|file| !file.role.intersects(Role::OPAQUE))
+                };
                 let mut listing =
                     checkout.list(|path, is_folder| is_folder && is_cache(path) || !is_folder && is_tracked(path));
                 listing.files.extend(checkout.edited()?);
@@ -112,27 +122,38 @@ pub fn run(territory: &Territory, open: &[AssetId], options: &Options) -> Result
             })
         });
 
-        let search =
-            Search { territory, options, dictionary: Dictionary::new(territory, open)?, owners: owners(territory) };
-        let tracked = (0..graph.inventory.files.len() as FileId).into_par_iter().with_max_len(32).map(|file| {
-            progress.advance(1);
-            if is_skipped(graph.path(file)) && !graph.file(file).role.contains(Role::SYMLINK) {
-                Ok(Found::default())
-            } else {
-                search.tracked(file)
-            }
-        });
+        let search = Search {
+            territory,
+            options,
+            dictionary: Dictionary::new(territory, open)?,
+            owners: owners(territory),
+        };
+        let tracked = (0..graph.inventory.files.len() as FileId)
+            .into_par_iter()
+            .with_max_len(32)
+            .map(|file| {
+                progress.advance(1);
+                if is_skipped(graph.path(file)) && !graph.file(file).role.contains(Role::SYMLINK) {
+                    Ok(Found::default())
+                } else {
+                    search.tracked(file)
+                }
+            });
         let mut found = tracked.try_reduce(Found::default, |one, other| Ok(one.join(other)))?;
 
         if let Some((checkout, listing)) = options.checkout.as_ref().zip(on_disk) {
-            let listing = listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let listing = listing
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             found = found.join(search.checkout(checkout, listing, &progress));
         }
         search.settle_stems(&mut found);
         Ok(found)
     })?;
 
-    found.sightings.sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
+    found
+        .sightings
+        .sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
     found.links.sort();
     found.links.dedup();
     Ok(found)
@@ -145,7 +166,11 @@ fn owners(territory: &Territory) -> Vec<AssetId> {
         for file in graph.files_of(asset) {
             // A file that two assets own is taken to stay.
             let owner = &mut owners[file as usize];
-            *owner = Some(if owner.is_some_and(|other| other != asset) { NONE } else { asset });
+            *owner = Some(if owner.is_some_and(|other| other != asset) {
+                NONE
+            } else {
+                asset
+            });
         }
     }
     owners.into_iter().map(|owner| owner.unwrap_or(NONE)).collect()
@@ -156,12 +181,21 @@ impl Search<'_> {
         let graph = self.territory.graph;
         let state = graph.file(file);
         let is_read = state.record != 0 && !state.role.contains(Role::NOTED);
-        let source = Source { path: graph.path(file), file: Some(file), owner: self.owners[file as usize], is_read };
+        let source = Source {
+            path: graph.path(file),
+            file: Some(file),
+            owner: self.owners[file as usize],
+            is_read,
+        };
         if state.role.contains(Role::SUBMODULE) {
             return Ok(Found::default());
         }
 
-        let obstruction = match self.options.blobs.read(graph.store.entry(state).id, None, LfsPolicy::Required) {
+        let obstruction = match self
+            .options
+            .blobs
+            .read(graph.store.entry(state).id, None, LfsPolicy::Required)
+        {
             Ok(Content::Plain(target)) if state.role.contains(Role::SYMLINK) => return Ok(self.link(&source, &target)),
             // A link that is not staged is known from the disk alone.
             _ if state.role.contains(Role::SYMLINK) => return Ok(Found::default()),
@@ -172,17 +206,24 @@ impl Search<'_> {
         };
 
         // The checkout can still have what the clone has pruned.
-        let on_disk = self.options.checkout.as_ref().and_then(|checkout| self.on_disk(checkout, &source).ok());
-        Ok(on_disk.filter(|found| found.unseen.is_empty()).unwrap_or_else(|| Found::unseen(&source, obstruction)))
+        let on_disk = self
+            .options
+            .checkout
+            .as_ref()
+            .and_then(|checkout| self.on_disk(checkout, &source).ok());
+        Ok(on_disk
+            .filter(|found| found.unseen.is_empty())
+            .unwrap_or_else(|| Found::unseen(&source, obstruction)))
     }
 
     fn link(&self, link: &Source, written: &[u8]) -> Found {
         let target = paths::join(paths::folder(link.path), written);
         let leaves = written.starts_with(b"/") || paths::leaves_root(&target);
         match &self.options.checkout {
-            _ if !leaves && !link.path.starts_with(&paths::as_folder(&target)) => {
-                Found { links: vec![(link.path.into(), target)], ..Found::default() }
-            }
+            _ if !leaves && !link.path.starts_with(&paths::as_folder(&target)) => Found {
+                links: vec![(link.path.into(), target)],
+                ..Found::default()
+            },
             None if leaves => Found::unseen(link, Obstruction::NeedsCheckout),
             Some(checkout) if leaves && !checkout.on_disk(link.path).exists() => {
                 Found::unseen(link, Obstruction::Unreadable)
@@ -197,20 +238,41 @@ impl Search<'_> {
 
         let search = |path: &BString| {
             progress.advance(1);
-            let file = graph.store.position(&graph.inventory.files, path).ok().map(|file| file as FileId);
+            let file = graph
+                .store
+                .position(&graph.inventory.files, path)
+                .ok()
+                .map(|file| file as FileId);
             let owner = file.map_or_else(|| self.owner_of_sidecar(path), |file| self.owners[file as usize]);
-            let source = Source { path, file, owner, is_read: false };
+            let source = Source {
+                path,
+                file,
+                owner,
+                is_read: false,
+            };
             match self.on_disk(checkout, &source) {
                 Ok(found) => found,
                 Err(_) if !checkout.on_disk(path).is_file() => Found::default(),
                 Err(_) => Found::unseen(&source, Obstruction::Unreadable),
             }
         };
-        let mut found = listing.files.par_iter().with_max_len(8).map(search).reduce(Found::default, Found::join);
+        let mut found = listing
+            .files
+            .par_iter()
+            .with_max_len(8)
+            .map(search)
+            .reduce(Found::default, Found::join);
 
         // A stray link that leads nowhere, such as an editor's lock, hides nothing.
-        let closed = listing.unreadable.into_iter().filter(|path| checkout.on_disk(path).exists());
-        found.unseen.extend(closed.map(|path| Unseen { path, owner: NONE, obstruction: Obstruction::Unreadable }));
+        let closed = listing
+            .unreadable
+            .into_iter()
+            .filter(|path| checkout.on_disk(path).exists());
+        found.unseen.extend(closed.map(|path| Unseen {
+            path,
+            owner: NONE,
+            obstruction: Obstruction::Unreadable,
+        }));
         found.links.extend(listing.links);
         found
     }
@@ -245,7 +307,9 @@ impl Search<'_> {
 
     fn is_in_lfs_store(&self, source: &Source) -> bool {
         let graph = self.territory.graph;
-        source.file.is_some_and(|file| self.options.blobs.can_restore(graph.store.entry(graph.file(file)).id))
+        source
+            .file
+            .is_some_and(|file| self.options.blobs.can_restore(graph.store.entry(graph.file(file)).id))
     }
 
     fn content(&self, source: &Source, bytes: &[u8]) -> Found {
@@ -266,15 +330,22 @@ impl Search<'_> {
     /// Each entry goes or stays with its own asset. The rest of the config only talks about assets.
     fn manifest(&self, source: &Source, bytes: &[u8], is_config: bool) -> Found {
         let graph = self.territory.graph;
+        let bytes = &*crate::text::by_its_mark(bytes);
         let entries = manifest::entries(bytes, is_config, &graph.inventory.config.settings.fields).unwrap_or_default();
         let declared = |id: &str| {
-            graph.with_id(id.as_bytes()).filter(|asset| graph.asset(*asset).traits.contains(Traits::DECLARED))
+            graph
+                .with_id(id.as_bytes())
+                .filter(|asset| graph.asset(*asset).traits.contains(Traits::DECLARED))
         };
 
         let (mut scan, mut lines, mut done) = (Scan::new(self, *source), crate::text::Lines::new(bytes), 0);
         for entry in entries {
             if !is_config {
-                scan.part(NONE, &bytes[done.min(entry.span.start)..entry.span.start], lines.at(done));
+                scan.part(
+                    NONE,
+                    &bytes[done.min(entry.span.start)..entry.span.start],
+                    lines.at(done),
+                );
             }
             let owner = entry.id.as_deref().and_then(declared).unwrap_or(NONE);
             scan.part(owner, &bytes[entry.span.clone()], lines.at(entry.span.start));
@@ -297,9 +368,15 @@ impl Search<'_> {
         for (mut sighting, extension) in std::mem::take(&mut found.stems) {
             sighting.targets.retain(|target| {
                 let project = self.territory.graph.asset(*target).project;
-                homes.get(&extension).into_iter().flatten().any(|home| self.territory.can_name(*home, project))
+                homes
+                    .get(&extension)
+                    .into_iter()
+                    .flatten()
+                    .any(|home| self.territory.can_name(*home, project))
             });
-            found.sightings.extend(Some(sighting).filter(|sighting| !sighting.targets.is_empty()));
+            found
+                .sightings
+                .extend(Some(sighting).filter(|sighting| !sighting.targets.is_empty()));
         }
     }
 }

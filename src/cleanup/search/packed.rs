@@ -27,7 +27,10 @@ pub fn each_piece(bytes: &[u8], mut visit: impl FnMut(&[u8])) {
         [0x1F, 0x8B, ..] => unpack(&mut MultiGzDecoder::new(bytes)),
         [0x78, 0x01 | 0x5E | 0x9C | 0xDA, ..] => unpack(&mut ZlibDecoder::new(bytes)),
         _ if bytes.starts_with(ZIP_ENTRY) => {
-            for entry in bytes.find_iter(ZIP_ENTRY).filter_map(|start| deflated_entry(&bytes[start..])) {
+            for entry in bytes
+                .find_iter(ZIP_ENTRY)
+                .filter_map(|start| deflated_entry(&bytes[start..]))
+            {
                 unpack(&mut DeflateDecoder::new(entry));
             }
         }
@@ -47,7 +50,9 @@ fn deflated_entry(entry: &[u8]) -> Option<&[u8]> {
     const DEFLATED: usize = 8;
     let number = |offset: usize| Some(usize::from(u16::from_le_bytes(*entry.get(offset..)?.first_chunk()?)));
     let (method, name_length, extra_length) = (number(8)?, number(26)?, number(28)?);
-    entry.get(30 + name_length + extra_length..).filter(|_| method == DEFLATED)
+    entry
+        .get(30 + name_length + extra_length..)
+        .filter(|_| method == DEFLATED)
 }
 
 fn godot_blocks(header: &[u8]) -> Option<Blocks<'_>> {
@@ -78,7 +83,11 @@ struct Blocks<'b> {
 
 impl<'b> Blocks<'b> {
     fn new(rest: &'b [u8], codec: Codec) -> Self {
-        Self { rest, codec, block: Default::default() }
+        Self {
+            rest,
+            codec,
+            block: Default::default(),
+        }
     }
 }
 

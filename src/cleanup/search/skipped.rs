@@ -25,7 +25,9 @@ pub fn is_skipped(graph: &Graph, path: &[u8]) -> bool {
 
 /// The path of the asset that a sidecar lies beside.
 pub fn asset_of_sidecar(path: &[u8]) -> Option<&[u8]> {
-    SIDECAR_SUFFIXES.iter().find_map(|suffix| path.strip_suffix(suffix.as_bytes()))
+    SIDECAR_SUFFIXES
+        .iter()
+        .find_map(|suffix| path.strip_suffix(suffix.as_bytes()))
 }
 
 /// Documents and sidecars are full of words that are also stems, and no code builds a path from them.
@@ -43,7 +45,11 @@ pub fn is_our_page(bytes: &[u8]) -> bool {
 pub fn is_our_output(bytes: &[u8]) -> bool {
     let text = crate::text::by_its_mark(bytes);
     is_our_page(bytes)
-        || ["`assetgate clean` plans their removal.", "`assetgate clean --apply` carries it out.", "\"outOfSight\": ["]
-            .iter()
-            .any(|mark| text.contains_str(mark))
+        || [
+            "`assetgate clean` plans their removal.",
+            "`assetgate clean --apply` carries it out.",
+            "\"outOfSight\": [",
+        ]
+        .iter()
+        .any(|mark| text.contains_str(mark))
 }

@@ -118,7 +118,11 @@ pub fn each_folded_line(text: &[u8], is_binary: bool, alphabet: Alphabet, mut vi
     let mut lines = Lines::new(text);
     let mut fold = |line: &[u8]| {
         let plain = unescape(line);
-        let folded = if alphabet == Alphabet::Any { fold_beyond_ascii(&plain) } else { plain };
+        let folded = if alphabet == Alphabet::Any {
+            fold_beyond_ascii(&plain)
+        } else {
+            plain
+        };
         if folded != line {
             visit(&folded, lines.of(line) - 1);
         }
@@ -127,9 +131,18 @@ pub fn each_folded_line(text: &[u8], is_binary: bool, alphabet: Alphabet, mut vi
     // Most of a binary file is no text at all, so only what leads up to an extension is looked at.
     if is_binary {
         for dot in memchr::memchr_iter(b'.', text) {
-            let extension = text[dot + 1..].iter().take(24).take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            let extension = text[dot + 1..]
+                .iter()
+                .take(24)
+                .take_while(|byte| byte.is_ascii_alphanumeric())
+                .count();
             if extension >= 2 {
-                let name = text[..dot].iter().rev().take(1024).take_while(|byte| **byte >= b' ').count();
+                let name = text[..dot]
+                    .iter()
+                    .rev()
+                    .take(1024)
+                    .take_while(|byte| **byte >= b' ')
+                    .count();
                 let string = &text[dot - name..=dot + extension];
                 if next_oddity(string).is_some() {
                     fold(string);
@@ -142,7 +155,9 @@ pub fn each_folded_line(text: &[u8], is_binary: bool, alphabet: Alphabet, mut vi
     let mut rest = text;
     while let Some(found) = next_oddity(rest) {
         let start = rest[..found].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
-        let end = rest[found..].find_byte(b'\n').map_or(rest.len(), |newline| found + newline);
+        let end = rest[found..]
+            .find_byte(b'\n')
+            .map_or(rest.len(), |newline| found + newline);
         fold(&rest[start..end]);
         rest = &rest[end..];
     }
@@ -154,7 +169,9 @@ fn next_oddity(text: &[u8], minds_non_ascii: bool) -> Option<usize> {
     const BLOCK: usize = 512;
     text.chunks(BLOCK).enumerate().find_map(|(number, block)| {
         let escape = memchr::memchr3(b'%', b'\\', b'&', block);
-        let letter = minds_non_ascii.then(|| block[..escape.unwrap_or(block.len())].find_non_ascii_byte()).flatten();
+        let letter = minds_non_ascii
+            .then(|| block[..escape.unwrap_or(block.len())].find_non_ascii_byte())
+            .flatten();
         Some(number * BLOCK + letter.or(escape)?)
     })
 }
@@ -166,7 +183,11 @@ pub fn fold_beyond_ascii(text: &[u8]) -> Vec<u8> {
     }
     let mut folded = String::with_capacity(text.len());
     for letter in text.chars().nfc() {
-        if letter.is_ascii() { folded.push(letter) } else { folded.extend(letter.to_lowercase()) }
+        if letter.is_ascii() {
+            folded.push(letter)
+        } else {
+            folded.extend(letter.to_lowercase())
+        }
     }
     folded.into()
 }

@@ -9,16 +9,16 @@ use anyhow::{Result, bail};
 use bstr::{BString, ByteSlice};
 use clap::Args;
 
-use super::arguments::{Shared, Source};
 use super::reading::Reading;
+use super::shared::{Shared, Source};
 use super::unused;
+use crate::assemble;
 use crate::cleanup::is_our_output;
 use crate::gate::Subject;
 use crate::load::Loader;
 use crate::output::escape::{self, terminal};
 use crate::output::unused::Unused;
 use crate::paths::Extension;
-use crate::readers;
 use crate::snapshot::{Change, Mode, Repo, replace_file};
 use crate::text::count;
 use plan::{Others, Plan};
@@ -44,15 +44,32 @@ pub struct Arguments {
 pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let (mut loader, subject) = shared.load(repo, arguments.source.target())?;
     let head = loader.commit(subject.tip)?;
-    let changes =
-        if subject.is_commit || subject.is_worktree { Vec::new() } else { changes_on_disk(&loader, &subject)? };
+    let changes = if subject.is_commit || subject.is_worktree {
+        Vec::new()
+    } else {
+        changes_on_disk(&loader, &subject)?
+    };
     let worktree = loader.patch(&subject.inventory, changes)?;
     if let Some(error) = &worktree.config_error {
         bail!("in the working tree, {error}");
     }
-    let unwatched = if subject.is_commit { Default::default() } else { repo.unwatched()?.into_iter().collect() };
-    let plan =
-        make_plan(&loader, &subject, &Others { head: &head, worktree: &worktree, unwatched }, shared, arguments, out)?;
+    let unwatched = if subject.is_commit {
+        Default::default()
+    } else {
+        repo.unwatched()?.into_iter().collect()
+    };
+    let plan = make_plan(
+        &loader,
+        &subject,
+        &Others {
+            head: &head,
+            worktree: &worktree,
+            unwatched,
+        },
+        shared,
+        arguments,
+        out,
+    )?;
     if plan.removed.is_empty() && plan.rewritten.is_empty() {
         return Ok(writeln!(out, "Nothing to remove.")?);
     }
@@ -80,9 +97,19 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
 fn changes_on_disk(loader: &Loader, subject: &Subject) -> Result<Vec<Change>> {
     let is_saved_list = |change: &Change| {
         let is_untracked = loader.store.file_at(&subject.inventory.files, &change.path).is_none();
-        let is_text = matches!(Extension::of(&change.path).as_str(), "" | "txt" | "json" | "log" | "md" | "html");
-        let entry = change.entry.filter(|entry| is_untracked && is_text && entry.mode == Mode::File);
-        entry.is_some_and(|entry| loader.blobs.require(entry.id, &change.path).is_ok_and(|bytes| is_our_output(&bytes)))
+        let is_text = matches!(
+            Extension::of(&change.path).as_str(),
+            "" | "txt" | "json" | "log" | "md" | "html"
+        );
+        let entry = change
+            .entry
+            .filter(|entry| is_untracked && is_text && entry.mode == Mode::File);
+        entry.is_some_and(|entry| {
+            loader
+                .blobs
+                .require(entry.id, &change.path)
+                .is_ok_and(|bytes| is_our_output(&bytes))
+        })
     };
     let mut changes = loader.repo.worktree_changes()?;
     changes.retain(|change| !is_saved_list(change));
@@ -100,18 +127,28 @@ fn make_plan(
     let store = &loader.store;
     let is_apart = !std::ptr::eq(others.worktree, &*subject.inventory);
     let (graph, on_disk) = rayon::join(
-        || readers::link(store, &subject.inventory),
-        || is_apart.then(|| readers::link(store, others.worktree)),
+        || assemble::link(store, &subject.inventory),
+        || is_apart.then(|| assemble::link(store, others.worktree)),
     );
     subject.require_judgeable(&graph, loader.repo)?;
-    let reading = Reading { loader, subject, graph: &graph };
+    let reading = Reading {
+        loader,
+        subject,
+        graph: &graph,
+    };
     for graph in [&graph].into_iter().chain(&on_disk) {
         Reading { graph, ..reading }.require_roots(|fault| fault.blurs_reach)?;
     }
 
-    let (proof, is_wanted) = (reading.prove(&shared.levels(), false)?, unused::filter(&reading, &arguments.paths)?);
+    let (proof, is_wanted) = (
+        reading.prove(&shared.levels(), false)?,
+        unused::filter(&reading, &arguments.paths)?,
+    );
     let (plan, chosen, spared) = Plan::new(loader, &proof, on_disk.as_ref(), others, &is_wanted)?;
-    let (listing, asked) = (Unused::new(&proof, |asset| chosen[asset as usize]), Unused::new(&proof, &is_wanted));
+    let (listing, asked) = (
+        Unused::new(&proof, |asset| chosen[asset as usize]),
+        Unused::new(&proof, &is_wanted),
+    );
     if let Some(spot) = asked.blind_spots().next().filter(|_| listing.unreachable.is_empty()) {
         return Err(reading.refusal(spot));
     }
@@ -120,14 +157,21 @@ fn make_plan(
 
     asked.write_held_back(out, arguments.all)?;
 
-    let shown = if arguments.all { spared.len() } else { spared.len().min(MOST_SPARED) };
+    let shown = if arguments.all {
+        spared.len()
+    } else {
+        spared.len().min(MOST_SPARED)
+    };
     for (asset, why) in &spared[..shown] {
         writeln!(out, "{}", terminal(&format!("Keeping {}: {why}.", graph.id(*asset))))?;
     }
     if shown < spared.len() {
         writeln!(out, "Keeping {} more; --all lists them.", spared.len() - shown)?;
     }
-    Ok(Plan { total: listing.total(), ..plan })
+    Ok(Plan {
+        total: listing.total(),
+        ..plan
+    })
 }
 
 /// The way back is printed first, and HEAD holds all that goes, so an interruption loses nothing.
@@ -138,15 +182,24 @@ fn apply(repo: &Repo, subject: &Subject, plan: &Plan, out: &mut dyn Write) -> Re
     repo.require_unlocked_index()?;
     let mut paths = format!("-- {}", escape::pathspecs(&touched, repo.is_at_root()));
     if paths.len() > LONGEST_PATH_LIST {
-        let list: Vec<u8> =
-            touched.iter().flat_map(|path| [b":(top,literal)", path.as_slice(), b"\0"].concat()).collect();
-        let file = repo.common_dir().join(format!("assetgate-undo/{:016x}", crate::store::hash_of(&list)));
+        let list: Vec<u8> = touched
+            .iter()
+            .flat_map(|path| [b":(top,literal)", path.as_slice(), b"\0"].concat())
+            .collect();
+        let file = repo
+            .common_dir()
+            .join(format!("assetgate-undo/{:016x}", crate::store::hash_of(&list)));
         replace_file(&file, &list)?;
-        paths =
-            format!("--pathspec-file-nul --pathspec-from-file={}", escape::shell(file.as_os_str().as_encoded_bytes()));
+        paths = format!(
+            "--pathspec-file-nul --pathspec-from-file={}",
+            escape::shell(file.as_os_str().as_encoded_bytes())
+        );
     }
     let source = subject.tip.map(|tip| tip.short()).unwrap_or_default();
-    writeln!(out, "To undo it:\n    git restore --source={source} --staged --worktree {paths}")?;
+    writeln!(
+        out,
+        "To undo it:\n    git restore --source={source} --staged --worktree {paths}"
+    )?;
     out.flush()?;
     touched.iter().try_for_each(|path| repo.require_removable(path))?;
 
@@ -154,12 +207,22 @@ fn apply(repo: &Repo, subject: &Subject, plan: &Plan, out: &mut dyn Write) -> Re
         let on_disk = repo.writable(path)?;
         // Git may have changed the line endings on checkout.
         let has_crlf = !content.contains(&b'\r') && std::fs::read(&on_disk).is_ok_and(|old| old.contains_str("\r\n"));
-        replace_file(&on_disk, &if has_crlf { content.replace("\n", "\r\n") } else { content.clone() })?;
+        replace_file(
+            &on_disk,
+            &if has_crlf {
+                content.replace("\n", "\r\n")
+            } else {
+                content.clone()
+            },
+        )?;
     }
     if !edited.is_empty() {
         repo.stage(&edited)?;
     }
     repo.unstage(&plan.removed)?;
     plan.removed.iter().try_for_each(|path| repo.remove_file(path))?;
-    Ok(writeln!(out, "Done, and staged. Run `assetgate update` if you commit the reports.")?)
+    Ok(writeln!(
+        out,
+        "Done, and staged. Run `assetgate update` if you commit the reports."
+    )?)
 }

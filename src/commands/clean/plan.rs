@@ -6,15 +6,16 @@ use anyhow::{Result, anyhow, bail, ensure};
 use bstr::BString;
 use foldhash::{HashMap, HashSet};
 
+use crate::assemble;
 use crate::cleanup::Proof;
-use crate::config::{Levels, Rule};
+use crate::config::Levels;
 use crate::gate::reports::Reports;
 use crate::gate::{Subject, Verdict};
-use crate::graph::{AssetId, Graph, NONE, Reach, Traits};
+use crate::graph::{AssetId, FaultKind, Graph, NONE, Reach, Traits};
 use crate::load::Loader;
 use crate::output::Explainer;
-use crate::readers::{self, manifest};
-use crate::rules::{Case, Detail, Finding, Past, Status};
+use crate::readers::manifest;
+use crate::rules::{Detail, Finding, Past, Rule, Snapshots, Status};
 use crate::snapshot::Change;
 use crate::store::{FileId, Inventory, Role};
 
@@ -49,10 +50,15 @@ impl Plan {
         let mut goes = vec![false; graph.assets.len()];
         let mut spared = Spared::new();
         let mut obstacles = HashMap::default();
-        let mut obstacle = |file| *obstacles.entry(file).or_insert_with(|| others.obstacle(loader, graph, file));
+        let mut obstacle = |file| {
+            *obstacles
+                .entry(file)
+                .or_insert_with(|| others.obstacle(loader, graph, file))
+        };
         for asset in proof.unused().into_iter().filter(|asset| is_wanted(*asset)) {
             let is_used_on_disk = on_disk.is_some_and(|disk| {
-                disk.with_id(graph.id(asset)).is_some_and(|own| disk.reach(own) != Reach::Unreachable)
+                disk.with_id(graph.id(asset))
+                    .is_some_and(|own| disk.reach(own) != Reach::Unreachable)
             });
             let mut files = graph.files_of(asset).chain([graph.asset(asset).site.file]);
             match is_used_on_disk
@@ -69,14 +75,23 @@ impl Plan {
             let before = spared.len();
             let mut needed = proof.holds.closure(graph, |asset| !goes[asset as usize]);
             if let Some(view) = on_disk {
-                let own = |asset| graph.definitions.with_id(view.asset(asset).id).filter(|own| goes[*own as usize]);
+                let own = |asset| {
+                    graph
+                        .definitions
+                        .with_id(view.asset(asset).id)
+                        .filter(|own| goes[*own as usize])
+                };
                 let staying = view.asset_ids().filter(|asset| own(*asset).is_none());
-                let on_disk = view.closure(staying, |asset| view.references_from(asset).map(|edge| edge.to));
+                let on_disk = view.all_needed_by(staying);
                 needed.extend(on_disk.into_iter().filter_map(own));
             }
 
             needed.retain(|asset| std::mem::take(&mut goes[*asset as usize]));
-            spared.extend(needed.into_iter().map(|asset| (asset, "an asset that stays refers to it")));
+            spared.extend(
+                needed
+                    .into_iter()
+                    .map(|asset| (asset, "an asset that stays refers to it")),
+            );
             newly_spared = if on_disk.is_some() { spared.len() - before } else { 0 };
         }
         Ok((Self::of(loader, graph, on_disk, others, &goes)?, goes, spared))
@@ -87,7 +102,8 @@ impl Plan {
         let ids: HashSet<&[u8]> = going().map(|asset| &**graph.id(asset)).collect();
         // Two manifest entries can own one file.
         let shared = [graph].into_iter().chain(on_disk).flat_map(|view| {
-            view.owned
+            view.links
+                .owned
                 .iter()
                 .filter(|(owner, _)| !ids.contains(&**view.id(*owner)))
                 .map(|(_, file)| view.file(*file).path)
@@ -96,9 +112,14 @@ impl Plan {
         let is_free = |file: &FileId| {
             let state = graph.file(*file);
             !shared.contains(&state.path)
-                && !state.role.intersects(Role::CONFIG | Role::MANIFEST | Role::MARKER | Role::EXCLUDED)
+                && !state
+                    .role
+                    .intersects(Role::CONFIG | Role::MANIFEST | Role::MARKER | Role::EXCLUDED)
         };
-        let mut files: Vec<FileId> = going().flat_map(|asset| graph.files_of(asset)).filter(is_free).collect();
+        let mut files: Vec<FileId> = going()
+            .flat_map(|asset| graph.files_of(asset))
+            .filter(is_free)
+            .collect();
         let mut manifests: Vec<FileId> = going()
             .filter(|asset| graph.asset(*asset).traits.contains(Traits::DECLARED))
             .map(|asset| graph.asset(asset).site.file)
@@ -119,7 +140,9 @@ impl Plan {
         }
         files.sort_unstable();
         files.dedup();
-        add_emptied_folders(graph, on_disk, &mut files, |meta| others.obstacle(loader, graph, meta).is_none());
+        add_emptied_folders(graph, on_disk, &mut files, |meta| {
+            others.obstacle(loader, graph, meta).is_none()
+        });
         Ok(Self {
             removed: files.into_iter().map(|file| graph.path(file).into()).collect(),
             rewritten,
@@ -129,21 +152,42 @@ impl Plan {
 
     /// Links `before` again without the assets, and requires the same reachable digest and no new finding.
     pub fn prove(&self, loader: &mut Loader, subject: &Subject, before: &Arc<Inventory>) -> Result<()> {
-        let mut changes: Vec<Change> =
-            self.removed.iter().map(|path| Change { path: path.clone(), entry: None }).collect();
+        let mut changes: Vec<Change> = self
+            .removed
+            .iter()
+            .map(|path| Change {
+                path: path.clone(),
+                entry: None,
+            })
+            .collect();
         for (path, content) in &self.rewritten {
-            changes.push(Change { path: path.clone(), entry: Some(loader.repo.hold(content)?) });
+            changes.push(Change {
+                path: path.clone(),
+                entry: Some(loader.repo.hold(content)?),
+            });
         }
         changes.sort_by(|left, right| left.path.cmp(&right.path));
         let after = loader.patch(before, changes)?;
         let store = &loader.store;
-        let (before, after) = rayon::join(|| readers::link(store, before), || readers::link(store, &after));
+        let (before, after) = rayon::join(|| assemble::link(store, before), || assemble::link(store, &after));
         subject
             .require_judgeable(&after, loader.repo)
             .map_err(|error| anyhow!("nothing was removed, because afterwards {error}"))?;
-        let (pasts, levels) = ([Past { graph: &before, commit: None, is_baseline: true }], Levels::default());
+        let (pasts, levels) = (
+            [Past {
+                graph: &before,
+                commit: None,
+                is_baseline: true,
+            }],
+            Levels::default(),
+        );
         let verdict = Verdict::against_baselines(
-            Case { graph: &after, pasts: &pasts, unstaged: None, levels: &levels },
+            Snapshots {
+                graph: &after,
+                pasts: &pasts,
+                unstaged: None,
+                levels: &levels,
+            },
             &loader.blobs,
         );
         // Unread content that matters has stopped the cleanup already.
@@ -166,7 +210,7 @@ impl Plan {
 
 /// An entry of `dismiss` is left with nothing to match once it has done its work.
 fn is_spent_config(finding: &Finding) -> bool {
-    matches!(finding.detail, Detail::Fault(fault) if fault.rule == Rule::StaleReference && fault.asset == NONE && !fault.blurs_reach)
+    matches!(finding.detail, Detail::Fault(fault) if fault.kind == FaultKind::Stale && fault.asset == NONE && !fault.blurs_reach)
 }
 
 impl Others<'_> {
@@ -175,7 +219,11 @@ impl Others<'_> {
         let (state, path) = (graph.file(file), graph.path(file));
         let entry = graph.store.entry(state);
         let is_same_in = |inventory: &Inventory| {
-            graph.store.file_at(&inventory.files, path).map(|other| graph.store.entry(other)) == Some(entry)
+            graph
+                .store
+                .file_at(&inventory.files, path)
+                .map(|other| graph.store.entry(other))
+                == Some(entry)
         };
         match () {
             () if state.role.intersects(Role::OPAQUE)

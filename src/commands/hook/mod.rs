@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use clap::Subcommand;
 use sha2::{Digest, Sha256};
 
-use super::arguments::{Shared, Source};
+use super::shared::{Shared, Source};
 use super::{Exit, check};
 use crate::output::escape;
 use crate::snapshot::{Repo, replace_file};
@@ -37,9 +37,21 @@ pub fn run(repo: &Repo, shared: &Shared, action: &Action, out: &mut dyn Write) -
         Action::Uninstall => uninstall(repo, out)?,
         Action::Run => {
             let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-            let source = Source { rev: variable("PRE_COMMIT_TO_REF"), worktree: false };
+            let source = Source {
+                rev: variable("PRE_COMMIT_TO_REF"),
+                worktree: false,
+            };
             let baseline = variable("PRE_COMMIT_FROM_REF").or(Some("HEAD".into()));
-            return check::run(repo, shared, &check::Arguments { source, baseline, ..Default::default() }, out);
+            return check::run(
+                repo,
+                shared,
+                &check::Arguments {
+                    source,
+                    baseline,
+                    ..Default::default()
+                },
+                out,
+            );
         }
     }
     Ok(Exit::Passed)
@@ -63,17 +75,22 @@ pub fn install(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> 
     }
     let folder = repo.hooks_folder()?;
     // Hooks run at the root, wherever this command was typed.
-    let config = shared
-        .config
-        .as_ref()
-        .map(|path| repo.path_from_root(path).unwrap_or_else(|| path.as_os_str().as_encoded_bytes().into()));
-    let arguments = config.map(|path| format!(" --config {}", escape::shell(&path))).unwrap_or_default();
+    let config = shared.config.as_ref().map(|path| {
+        repo.path_from_root(path)
+            .unwrap_or_else(|| path.as_os_str().as_encoded_bytes().into())
+    });
+    let arguments = config
+        .map(|path| format!(" --config {}", escape::shell(&path)))
+        .unwrap_or_default();
     if let Some(message) = managers::install(root, &folder, &arguments)? {
         return Ok(writeln!(out, "{message}")?);
     }
     let hooks = NAMES.map(|name| folder.join(name));
     let is_foreign = |hook: &Path| is_present(hook) && !is_ours(hook);
-    if let Some(hook) = hooks.iter().find(|hook| is_foreign(hook) && is_present(&earlier::path(hook))) {
+    if let Some(hook) = hooks
+        .iter()
+        .find(|hook| is_foreign(hook) && is_present(&earlier::path(hook)))
+    {
         bail!(
             "{} and {} are both someone else's hooks.\nMerge or remove one, then try again.",
             hook.display(),
@@ -82,7 +99,11 @@ pub fn install(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> 
     }
     let program = std::env::current_exe()?.to_string_lossy().replace('\\', "/");
     let call_of_earlier = |hook: &PathBuf| {
-        let script = std::fs::read(if is_foreign(hook) { hook.clone() } else { earlier::path(hook) });
+        let script = std::fs::read(if is_foreign(hook) {
+            hook.clone()
+        } else {
+            earlier::path(hook)
+        });
         earlier::call(&script.unwrap_or_default()).with_context(|| {
             format!(
                 "{} acts on its own file name, so it cannot be set aside.\n\
@@ -107,7 +128,11 @@ pub fn install(repo: &Repo, shared: &Shared, out: &mut dyn Write) -> Result<()> 
             .replace("\r\n", "\n")
             .replacen("--baseline HEAD", &format!("--baseline HEAD{arguments}"), 1)
             .replacen("\"$earlier\" \"$@\"", &call, 1)
-            .replacen("\nassetgate=assetgate", &format!("\nassetgate={}", escape::shell(program.as_bytes())), 1);
+            .replacen(
+                "\nassetgate=assetgate",
+                &format!("\nassetgate={}", escape::shell(program.as_bytes())),
+                1,
+            );
         write_script(hook, &stamped(&script))?;
     }
     Ok(writeln!(
@@ -125,8 +150,11 @@ fn stamped(script: &str) -> String {
 /// Lines that someone added to our hook must outlast it.
 fn keep_edits(hook: &Path, out: &mut dyn Write) -> Result<()> {
     let script = String::from_utf8_lossy(&std::fs::read(hook).unwrap_or_default()).replace("\r\n", "\n");
-    let is_untouched =
-        script.split_once(STAMP).map_or(script == SCRIPT.replace("\r\n", "\n"), |(body, _)| stamped(body) == script);
+    let is_untouched = script
+        .split_once(STAMP)
+        .map_or(script == SCRIPT.replace("\r\n", "\n"), |(body, _)| {
+            stamped(body) == script
+        });
     if is_ours(hook) && !is_untouched {
         let copy = hook.with_added_extension(format!("edited-{}", hex::encode(&Sha256::digest(&script)[..3])));
         std::fs::copy(hook, &copy).with_context(|| format!("{} cannot be written", copy.display()))?;

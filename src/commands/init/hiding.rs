@@ -18,7 +18,11 @@ const HIDING_NOTE: &str = "The engine skips this folder, so that assetgate's fil
 
 /// Adds the files that hide ours to those that are about to be written.
 pub fn hide_our_files(repo: &Repo, graph: &Graph, files: &mut OutFiles, out: &mut dyn Write) -> Result<()> {
-    let config = graph.inventory.files.iter().find(|file| file.role.contains(Role::CONFIG));
+    let config = graph
+        .inventory
+        .files
+        .iter()
+        .find(|file| file.role.contains(Role::CONFIG));
     let mut ours: Vec<String> = files.0.iter().map(|(path, _)| path.clone()).collect();
     ours.extend(config.map(|file| graph.text(file.path).to_string()));
     ours.sort();
@@ -31,7 +35,10 @@ pub fn hide_our_files(repo: &Repo, graph: &Graph, files: &mut OutFiles, out: &mu
 
         let mut by_folder: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for path in ours.iter().filter(|path| path.as_bytes().starts_with(&project.root)) {
-            by_folder.entry(&path[..paths::folder(path.as_bytes()).len()]).or_default().push(path);
+            by_folder
+                .entry(&path[..paths::folder(path.as_bytes()).len()])
+                .or_default()
+                .push(path);
         }
 
         let mut among_assets = Vec::new();
@@ -56,11 +63,17 @@ pub fn hide_our_files(repo: &Repo, graph: &Graph, files: &mut OutFiles, out: &mu
 
 fn holds_only(repo: &Repo, graph: &Graph, folder: &str, ours: &[String], hider: &str) -> bool {
     let is_ours = |path: &[u8]| {
-        let is_listed = ours.iter().map(String::as_str).chain([hider]).any(|own| own.as_bytes() == path);
+        let is_listed = ours
+            .iter()
+            .map(String::as_str)
+            .chain([hider])
+            .any(|own| own.as_bytes() == path);
         is_listed || graph.inventory.config.settings.out.contains(path) || path.ends_with(b"/graph.schema.json")
     };
     let mut tracked = graph.store.starting_with(&graph.inventory.files, folder.as_bytes());
-    let on_disk = repo.on_disk(folder.as_bytes()).and_then(|folder| folder.read_dir().ok());
+    let on_disk = repo
+        .on_disk(folder.as_bytes())
+        .and_then(|folder| folder.read_dir().ok());
 
     tracked.all(|file| is_ours(graph.path(file)))
         && on_disk
@@ -79,13 +92,21 @@ fn exclude_from_export(
     out: &mut dyn Write,
 ) -> Result<()> {
     let settings = reader_of(project).and_then(|reader| reader.conventions().export_settings);
-    let Some((name, with_excluded)) = settings.filter(|_| !paths.is_empty()) else { return Ok(()) };
+    let Some((name, with_excluded)) = settings.filter(|_| !paths.is_empty()) else {
+        return Ok(());
+    };
     let path = format!("{}{name}", project.root.as_bstr());
 
     // Untracked settings can hold passwords, and unstaged edits are not ours to stage.
     let is_staged = graph.file_at(path.as_bytes()).is_some()
-        && repo.worktree_changes()?.iter().all(|change| change.path != path.as_bytes());
-    let old = repo.writable(path.as_bytes()).ok().and_then(|on_disk| std::fs::read_to_string(on_disk).ok());
+        && repo
+            .worktree_changes()?
+            .iter()
+            .all(|change| change.path != path.as_bytes());
+    let old = repo
+        .writable(path.as_bytes())
+        .ok()
+        .and_then(|on_disk| std::fs::read_to_string(on_disk).ok());
     match old.filter(|_| is_staged) {
         Some(old) => {
             let new = with_excluded(&old, paths);

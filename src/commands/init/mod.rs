@@ -8,9 +8,9 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use clap::Args;
 
-use super::arguments::Shared;
 use super::hook;
 use super::out_files::require_no_unstaged_entries;
+use super::shared::Shared;
 use super::update::{add_reports, record_packages, require_all_content};
 use crate::config;
 use crate::gate::{Comparison, Ledger, Target, can_accept};
@@ -38,7 +38,11 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     if !inventory.files.iter().any(|file| file.role.contains(Role::CONFIG)) {
         let is_capitalised = !loader.store.starting_with(&inventory.files, b"Config/").is_empty();
         // A second folder that differs only in case cannot be checked out on Windows or macOS.
-        let path = if is_capitalised { config::CAPITALISED_PATH } else { config::DEFAULT_PATH };
+        let path = if is_capitalised {
+            config::CAPITALISED_PATH
+        } else {
+            config::DEFAULT_PATH
+        };
         match std::fs::read(repo.writable(path.as_bytes())?) {
             Ok(own) if own != NEW_CONFIG.as_bytes() => {
                 subject.inventory = loader.with_content(&subject.inventory, path.as_bytes(), &own)?;
@@ -52,8 +56,8 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     }
     let mut comparison = Comparison::load(&mut loader, subject, None)?;
     comparison.judge(&mut loader, &shared.levels(), |loader, outcome| {
-        let (graph, verdict) = (outcome.case.graph, &outcome.verdict);
-        let kept = verdict.surviving_entries(outcome.case, &outcome.comparison.ledger, &loader.blobs);
+        let (graph, verdict) = (outcome.snapshots.graph, &outcome.verdict);
+        let kept = verdict.surviving_entries(outcome.snapshots, &outcome.comparison.ledger, &loader.blobs);
         let ledger = Ledger::render(verdict.accepting_blocks(kept, ""))?;
         let incomplete = require_all_content(loader, graph).err();
         if incomplete.is_some() {
@@ -67,14 +71,20 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
         describe_projects(graph, out)?;
         let explainer = Explainer::new(graph, repo, &loader.blobs, true);
         let accepted: Vec<_> = outcome.blocking().filter(|finding| can_accept(finding)).collect();
-        let lines = accepted.iter().map(|finding| format!("[{}] {}", finding.rule, explainer.message(finding)));
+        let lines = accepted
+            .iter()
+            .map(|finding| format!("[{}] {}", finding.rule, explainer.message(finding)));
         human::write_list(out, "So that only new faults block, accepted", lines, 10)?;
         if accepted.is_empty() {
             writeln!(out, "There was nothing to accept.")?;
         }
         if let Some(why) = incomplete {
             let why: Vec<String> = why.to_string().lines().map(escape::terminal_line).collect();
-            writeln!(out, "The reports are left for `assetgate update`, since {}", why.join("\n"))?;
+            writeln!(
+                out,
+                "The reports are left for `assetgate update`, since {}",
+                why.join("\n")
+            )?;
         }
         Ok(writeln!(out, "Wrote and staged {}.", escape::terminal(&files.paths()))?)
     })?;
@@ -83,15 +93,32 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     {
         writeln!(out, "The hooks are not installed: {error:#}")?;
     }
-    Ok(writeln!(out, "Next, commit these files. Each teammate runs `assetgate hook install` once.")?)
+    Ok(writeln!(
+        out,
+        "Next, commit these files. Each teammate runs `assetgate hook install` once."
+    )?)
 }
 
 fn describe_projects(graph: &Graph, out: &mut dyn Write) -> Result<()> {
     let mut sizes = vec![0; graph.inventory.projects.len()];
-    graph.assets.iter().filter(|asset| asset.is_listed()).for_each(|asset| sizes[asset.project as usize] += 1);
-    let projects: Vec<_> = graph.inventory.projects.iter().zip(sizes).filter(|(_, size)| *size > 0).collect();
+    graph
+        .assets
+        .iter()
+        .filter(|asset| asset.is_listed())
+        .for_each(|asset| sizes[asset.project as usize] += 1);
+    let projects: Vec<_> = graph
+        .inventory
+        .projects
+        .iter()
+        .zip(sizes)
+        .filter(|(_, size)| *size > 0)
+        .collect();
     for (project, size) in projects.iter().take(MOST_PROJECTS) {
-        let place = if project.root.is_empty() { "the repository's root".into() } else { project.root.to_str_lossy() };
+        let place = if project.root.is_empty() {
+            "the repository's root".into()
+        } else {
+            project.root.to_str_lossy()
+        };
         let noun = if project.is_package { "package" } else { "project" };
         match project.engine {
             "" => writeln!(out, "Found {} in manifests.", count(*size, "asset"))?,

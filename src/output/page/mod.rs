@@ -23,9 +23,13 @@ const MOST_BLOCKS: usize = 200;
 const MOST_PLACES: usize = 20;
 
 pub fn write(out: &mut dyn Write, view: &View, proof: &Proof) -> Result<()> {
-    let (graph, explainer) = (view.outcome.case.graph, &view.explainer);
+    let (graph, explainer) = (view.outcome.snapshots.graph, &view.explainer);
     let drawing = Drawing::new(graph, graph.listed());
-    let position = |asset| (asset != NONE).then(|| drawing.position(asset)).filter(|position| *position != NONE);
+    let position = |asset| {
+        (asset != NONE)
+            .then(|| drawing.position(asset))
+            .filter(|position| *position != NONE)
+    };
     let mut groups = explainer.groups(view.outcome.verdict.findings.iter());
     groups.sort_by_key(|group| group[0].status as u8);
     let blocks = groups.iter().take(MOST_BLOCKS).map(|group| {
@@ -88,6 +92,12 @@ pub fn write(out: &mut dyn Write, view: &View, proof: &Proof) -> Result<()> {
     // The page's policy lets this script run and no other, whatever the names hold.
     let script = SCRIPT.replace('\r', "");
     let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&script));
-    let page = PAGE.replace("{{hash}}", &hash).replace("{{style}}", STYLE).replace("{{script}}", &script);
-    Ok(out.write_all(page.replacen("{{data}}", &data.to_string().replace('<', "\\u003c"), 1).as_bytes())?)
+    let page = PAGE
+        .replace("{{hash}}", &hash)
+        .replace("{{style}}", STYLE)
+        .replace("{{script}}", &script);
+    Ok(out.write_all(
+        page.replacen("{{data}}", &data.to_string().replace('<', "\\u003c"), 1)
+            .as_bytes(),
+    )?)
 }

@@ -4,7 +4,8 @@ use std::io::Read;
 
 use bstr::ByteSlice;
 
-use super::{Tag, names};
+use super::facts::{Found, Use};
+use super::{names, texts};
 use crate::readers::Format;
 use crate::readers::binary::{Cursor, Parsed, corrupt};
 use crate::store::{Facts, Note};
@@ -18,7 +19,10 @@ const MOST_SEARCHED: usize = 256 << 10;
 pub static BINARY: Format = Format::new("godot-binary", |bytes, out| match bytes.get(..4) {
     // Other programs use these extensions too, for text.
     Some(magic)
-        if !is_resource(magic) && bytes[..bytes.len().min(512)].to_str().is_ok_and(|text| !text.contains('\0')) =>
+        if !is_resource(magic)
+            && bytes[..bytes.len().min(512)]
+                .to_str()
+                .is_ok_and(|text| !text.contains('\0')) =>
     {
         Ok(())
     }
@@ -42,9 +46,17 @@ pub fn read(bytes: &[u8], facts: &mut Facts) -> Parsed<()> {
 
 fn read_packed(mut cursor: Cursor, facts: &mut Facts) -> Parsed<()> {
     let (codec, block_size, total) = (cursor.u32()?, cursor.u32()? as usize, cursor.u32()? as usize);
-    let block_count = total.checked_div(block_size).filter(|_| block_size <= MOST_UNPACKED).ok_or_else(corrupt)? + 1;
-    let sizes =
-        cursor.take(block_count.saturating_mul(4))?.as_chunks().0.iter().map(|size| u32::from_le_bytes(*size) as usize);
+    let block_count = total
+        .checked_div(block_size)
+        .filter(|_| block_size <= MOST_UNPACKED)
+        .ok_or_else(corrupt)?
+        + 1;
+    let sizes = cursor
+        .take(block_count.saturating_mul(4))?
+        .as_chunks()
+        .0
+        .iter()
+        .map(|size| u32::from_le_bytes(*size) as usize);
     if sizes.clone().sum::<usize>() > cursor.rest().len() {
         return Err(corrupt());
     }
@@ -56,16 +68,18 @@ fn read_packed(mut cursor: Cursor, facts: &mut Facts) -> Parsed<()> {
             2 => Box::new(ruzstd::decoding::StreamingDecoder::new(block).map_err(|_| corrupt())?),
             3 => Box::new(flate2::bufread::GzDecoder::new(block)),
             _ => {
-                facts.push(
+                facts.note(
                     Note::Unsupported,
                     0,
                     b"it is compressed with FastLZ or Brotli. Save it again from the editor, which uses Zstandard.",
-                    b"",
                 );
                 return Ok(());
             }
         };
-        unpacker.take(block_size as u64).read_to_end(&mut body).map_err(|_| corrupt())?;
+        unpacker
+            .take(block_size as u64)
+            .read_to_end(&mut body)
+            .map_err(|_| corrupt())?;
         if body.len() >= wanted {
             // The tables' length is known only by reading them.
             if read_body(&body, facts).is_ok() {
@@ -92,15 +106,25 @@ fn read_body(body: &[u8], facts: &mut Facts) -> Parsed<()> {
     cursor.is_big_endian = cursor.u32()? != 0;
     // The width of reals, and three version numbers.
     cursor.skip(16)?;
-    facts.add(Tag::ResourceClass, 0, string(&mut cursor)?, b"");
+    facts.add(
+        0,
+        Found::ResourceClass {
+            class: string(&mut cursor)?,
+        },
+    );
     cursor.skip(8)?;
     // Godot 3 has zeros where the flags and the UID are now.
     let flags = cursor.u32()?;
-    let uid =
-        |number: u64| if flags & HAS_UIDS == 0 || number == u64::MAX { Vec::new() } else { names::uid_text(number) };
+    let uid = |number: u64| {
+        if flags & HAS_UIDS == 0 || number == u64::MAX {
+            Vec::new()
+        } else {
+            names::uid_text(number)
+        }
+    };
     let own = uid(cursor.u64()?);
     if !own.is_empty() {
-        facts.add(Tag::Uid, 0, &own, b"");
+        facts.add(0, Found::Uid { uid: &own });
     }
     if flags & HAS_SCRIPT_CLASS != 0 {
         string(&mut cursor)?;
@@ -113,10 +137,10 @@ fn read_body(body: &[u8], facts: &mut Facts) -> Parsed<()> {
         string(&mut cursor)?;
         let path = string(&mut cursor)?;
         let number = if flags & HAS_UIDS == 0 { u64::MAX } else { cursor.u64()? };
-        names::add_pair(facts, Tag::External, 0, path, &uid(number));
+        names::add_pair(facts, Use::External, 0, path, &uid(number));
     }
     if body.len() <= MOST_SEARCHED {
-        super::data::add_embedded(facts, Tag::Listed, cursor.rest(), |_| 0);
+        texts::add_embedded(facts, Use::Listed, cursor.rest(), |_| 0);
     }
     Ok(())
 }

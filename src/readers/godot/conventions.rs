@@ -2,9 +2,12 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, exports, names};
-use crate::graph::{AssetId, Graph, Strength};
+use super::facts::Fact;
+use super::lookup;
+use super::{exports, names};
+use crate::graph::{AssetId, Table};
 use crate::paths::{self, Extension};
+pub use crate::readers::conventions::is_among;
 use crate::readers::{Conventions, IdSpelling};
 
 pub static CONVENTIONS: Conventions = Conventions {
@@ -30,6 +33,41 @@ pub static CONVENTIONS: Conventions = Conventions {
     hiding_file: Some(".gdignore"),
     export_settings: Some(("export_presets.cfg", exports::with_excluded)),
 };
+
+/// Files at a project's root that are loaded although no setting names them.
+pub const DEFAULT_FILES: &[&str] = &[
+    // The default of the setting `audio/buses/default_bus_layout`.
+    "default_bus_layout.tres",
+    // The default of the setting `xr/openxr/default_action_map`.
+    "openxr_action_map.tres",
+];
+
+/// The default of the setting `editor/script/templates_search_path`. What lies there is no script yet.
+pub const SCRIPT_TEMPLATES: &str = "script_templates/";
+
+/// The bases of scripts that people run from the editor or the command line.
+pub const RUN_BY_HAND: &[&str] = &[
+    // The engine's class reference: File > Run in the script editor.
+    "EditorScript",
+    // The engine's class reference: `godot --script` takes either.
+    "SceneTree",
+    "MainLoop",
+    // The test runners GUT and GdUnit collect these.
+    "GutTest",
+    "GdUnitTestSuite",
+];
+
+/// The editor looks for plug-ins in `addons/`, and test runners look in these folders, at any depth.
+const TEST_FOLDERS: &[&str] = &["test", "tests"];
+
+pub fn is_in_root_folder(path: &[u8]) -> bool {
+    let is_test = |folder: &[u8]| {
+        TEST_FOLDERS
+            .iter()
+            .any(|name| folder.eq_ignore_ascii_case(name.as_bytes()))
+    };
+    path.starts_with(b"addons/") || paths::folder(path).split_str("/").any(is_test)
+}
 
 /// Textures, sounds, videos, fonts, models with their buffers, and scenes.
 const USED_BY_REFERENCE: &[&str] = &[
@@ -81,10 +119,10 @@ const CONTENT_CLASSES: &[&str] = &[
 /// Godot Mod Loader runs what lies in these folders.
 const MOD_FOLDERS: &[&str] = &["mods-unpacked/", "mods/"];
 
-fn why_kept(graph: &Graph, asset: AssetId) -> Option<&'static str> {
-    let file = graph.file(graph.asset(asset).site.file);
-    let path = graph.text(file.alias).strip_prefix(names::RES)?;
-    let facts = graph.store.facts(file.record);
+fn why_kept(table: &Table, asset: AssetId) -> Option<&'static str> {
+    let file = table.file(table.asset(asset).site.file);
+    let path = table.text(file.alias).strip_prefix(names::RES)?;
+    let mut facts = table.facts_of::<Fact>(asset);
 
     if MOD_FOLDERS.iter().any(|folder| path.starts_with(folder.as_bytes())) {
         return Some("in a folder of mods, which a loader finds by its place");
@@ -92,17 +130,17 @@ fn why_kept(graph: &Graph, asset: AssetId) -> Option<&'static str> {
 
     match Extension::of(path).as_str() {
         extension if USED_BY_REFERENCE.contains(&extension) => None,
-        "gd" if facts.iter().any(|fact| fact.is(Tag::Class)) => {
+        "gd" if facts.any(|fact| matches!(fact, Fact::Class { .. })) => {
             Some("a global class, which the engine or an add-on may find by its name")
         }
         "gd" if is_test(path) => Some("a test, which a runner finds by its name"),
-        "gd" if extends_addon(graph, asset) => Some("a script that extends an add-on, which may find it by its type"),
+        "gd" if extends_addon(table, asset) => Some("a script that extends an add-on, which may find it by its type"),
         "gd" => None,
         "gdshader" | "gdshaderinc" | "shader" | "glsl" => Some("a shader, which a tool may find by its name"),
         "po" | "mo" | "translation" => Some("a translation, which may be found by its language"),
         _ => {
-            let class = facts.iter().find(|fact| fact.is(Tag::ResourceClass));
-            let is_content = class.is_some_and(|class| is_content_class(graph.text(class.name)));
+            let is_content =
+                facts.any(|fact| matches!(fact, Fact::ResourceClass { class } if is_content_class(table.text(class))));
             (!is_content).then_some("a resource of a class that the engine or an add-on may find by its type")
         }
     }
@@ -119,16 +157,19 @@ fn is_test(path: &[u8]) -> bool {
     stem.starts_with(b"test_") || [&b"_test"[..], b".test", b"Test"].iter().any(|end| stem.ends_with(end))
 }
 
-fn extends_addon(graph: &Graph, script: AssetId) -> bool {
-    let base = |script: &AssetId| {
-        let mut needs = graph.references_from(*script).filter(|need| need.kind.strength == Strength::Hard);
-        needs.find(|need| need.kind.name == "extends").map(|need| need.to)
+fn extends_addon(table: &Table, script: AssetId) -> bool {
+    let is_in_addon = |script| {
+        table
+            .text(table.file(table.asset(script).site.file).alias)
+            .starts_with(b"res://addons/")
     };
-    let is_in_addon =
-        |script| graph.text(graph.file(graph.asset(script).site.file).alias).starts_with(b"res://addons/");
 
-    // The bound ends a loop of bases.
-    std::iter::successors(base(&script), base).take(32).any(is_in_addon)
+    let origin = table.origin(table.asset(script).site.file);
+    origin.is_some_and(|origin| {
+        lookup::lineage(table, origin)
+            .skip(1)
+            .any(|base| is_in_addon(base.asset))
+    })
 }
 
 /// Binary resources hold a UID as a number, and `ResourceUID` hands that number to scripts.

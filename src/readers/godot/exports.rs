@@ -9,5 +9,8 @@ pub fn with_excluded(presets: &str, paths: &[&str]) -> String {
         let all: Vec<&str> = old.into_iter().chain(paths.iter().copied().filter(is_new)).collect();
         Some(format!("exclude_filter=\"{}\"{end}", all.join(", ")))
     };
-    presets.split_inclusive('\n').map(|line| edit(line).unwrap_or_else(|| line.to_owned())).collect()
+    presets
+        .split_inclusive('\n')
+        .map(|line| edit(line).unwrap_or_else(|| line.to_owned()))
+        .collect()
 }

@@ -2,13 +2,14 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, binary, data, names};
+use super::facts::Use;
+use super::{binary, names, texts};
 use crate::readers::Format;
 use crate::readers::binary::Cursor;
 use crate::readers::json::Value;
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
-use crate::text::{Lines, Malformed};
+use crate::text::{At, Lines, Malformed};
 
 pub static GLTF: Format = Format::new("godot-gltf", |bytes, out| read_gltf(bytes, true, &mut out.facts));
 
@@ -21,22 +22,27 @@ pub static GLB: Format = Format {
         cursor.skip(12)?;
         let length = cursor.count(1)?;
         cursor.skip(4)?;
-        read_gltf(cursor.take(length)?.trim_end_with(|end| end == '\0'), false, &mut out.facts)
+        read_gltf(
+            cursor.take(length)?.trim_end_with(|end| end == '\0'),
+            false,
+            &mut out.facts,
+        )
     })
 };
 
 fn read_gltf(json: &[u8], has_lines: bool, facts: &mut Facts) -> Result<(), Malformed> {
     let mut lines = Lines::new(json);
     let members = Value::parse(json)?.members();
-    for uri in
-        ["buffers.*.uri", "images.*.uri"].into_iter().flat_map(|path| crate::readers::json::select_in(&members, path))
+    for uri in ["buffers.*.uri", "images.*.uri"]
+        .into_iter()
+        .flat_map(|path| crate::readers::json::select_in(&members, path))
     {
         if let Some(text) = uri.as_str().filter(|text| !text.starts_with("data:")) {
             let path: Vec<u8> = percent_encoding::percent_decode_str(&text).collect();
             names::add(
                 facts,
-                Tag::SideFile,
-                if has_lines { lines.of(uri.bytes()) } else { 0 },
+                Use::SideFile,
+                At::new(if has_lines { lines.of(uri.bytes()) } else { 0 }, uri.content()),
                 &path.replace("\\", "/"),
             );
         }
@@ -50,7 +56,7 @@ pub static OBJ: Format = Format {
         let mut lines = Lines::new(bytes);
         for start in bytes.find_iter("mtllib ") {
             let path = bytes[start + "mtllib ".len()..].lines().next().unwrap_or_default();
-            names::add(&mut out.facts, Tag::Literal, lines.at(start), path.trim_ascii());
+            names::add(&mut out.facts, Use::Literal, lines.at(start), path.trim_ascii());
         }
         Ok(())
     })
@@ -71,9 +77,14 @@ pub static OTHER: Format = Format {
                 Some((b"page", rest)) => rest.split_str("\"").nth(1).unwrap_or_default(),
                 _ => continue,
             };
-            names::add(&mut out.facts, Tag::Literal, lines.of(line), &path.trim_ascii().replace("\\", "/"));
+            names::add(
+                &mut out.facts,
+                Use::Literal,
+                lines.locate(path.trim_ascii()),
+                &path.trim_ascii().replace("\\", "/"),
+            );
         }
-        data::add_strays(&mut out.facts, &bytes.replace("\0", "\n"));
+        texts::add_loose_names(&mut out.facts, &bytes.replace("\0", "\n"));
         Ok(())
     })
 };

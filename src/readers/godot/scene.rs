@@ -3,11 +3,12 @@
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
+use super::facts::{Found, Use};
 use super::syntax::{Item, Part, Scanner, attribute, parts, unescape, unquoted};
-use super::{Tag, data, gdscript, names};
+use super::{data, gdscript, names, texts};
 use crate::readers::{Encoding, Format};
 use crate::store::Facts;
-use crate::text::{BOM, Malformed, first_word, last_word, without_bom};
+use crate::text::{At, BOM, Malformed, first_word, last_word, without_bom};
 
 pub static TEXT: Format = Format::new("godot-text", |bytes, out| {
     let mut scene = Scene {
@@ -15,11 +16,18 @@ pub static TEXT: Format = Format::new("godot-text", |bytes, out| {
         facts: &mut out.facts,
         externals: Vec::new(),
         by_id: HashMap::default(),
+        node: None,
     };
     let result = scene.read();
     for External { heading, line, is_used } in scene.externals {
         let [path, uid] = ["path", "uid"].map(|name| attribute(heading, name).unwrap_or_default());
-        names::add_pair(scene.facts, if is_used { Tag::External } else { Tag::IdleExternal }, line, &path, &uid);
+        names::add_pair(
+            scene.facts,
+            if is_used { Use::External } else { Use::IdleExternal },
+            line,
+            &path,
+            &uid,
+        );
     }
     if bytes.starts_with(BOM) {
         return Err(Malformed::at(
@@ -42,6 +50,8 @@ struct Scene<'a> {
     facts: &'a mut Facts,
     externals: Vec<External<'a>>,
     by_id: HashMap<&'a [u8], usize>,
+    /// The heading of the node whose properties are being read.
+    node: Option<&'a [u8]>,
 }
 
 impl<'a> Scene<'a> {
@@ -57,11 +67,11 @@ impl<'a> Scene<'a> {
                 ));
             }
         };
-        if let Some(uid) = attribute(header, "uid").and_then(|text| names::uid(&text)) {
-            self.facts.add(Tag::Uid, 1, &uid, b"");
+        if let Some(uid) = attribute(header, "uid") {
+            names::add_own_uid(self.facts, 1, &uid);
         }
         if let Some(class) = attribute(header, "type") {
-            self.facts.add(Tag::ResourceClass, 0, &class, b"");
+            self.facts.add(0, Found::ResourceClass { class: &class });
         }
         let (mut has_body, mut first_fault) = (false, Ok(()));
         while let Some(item) = self.scanner.next()? {
@@ -71,6 +81,7 @@ impl<'a> Scene<'a> {
                     Ok(())
                 }
                 Item::Heading(heading) => {
+                    self.node = (first_word(heading) == b"node").then_some(heading);
                     has_body |= matches!(first_word(heading), b"node" | b"resource");
                     self.value(None, heading)
                 }
@@ -89,9 +100,16 @@ impl<'a> Scene<'a> {
 
     fn declare(&mut self, heading: &'a [u8]) {
         // Godot 3 writes the id as a bare number.
-        let id = heading.rsplit_once_str(" id=").and_then(|(_, rest)| rest.split_str(" ").next());
-        self.by_id.insert(unquoted(id.unwrap_or_default()), self.externals.len());
-        self.externals.push(External { heading, line: self.scanner.lines.of(heading), is_used: false });
+        let id = heading
+            .rsplit_once_str(" id=")
+            .and_then(|(_, rest)| rest.split_str(" ").next());
+        self.by_id
+            .insert(unquoted(id.unwrap_or_default()), self.externals.len());
+        self.externals.push(External {
+            heading,
+            line: self.scanner.lines.of(heading),
+            is_used: false,
+        });
     }
 
     /// `key` is `None` for the attributes of a heading.
@@ -117,32 +135,47 @@ impl<'a> Scene<'a> {
                     let call = before.strip_suffix(b"(").map(last_word);
                     match (key, call) {
                         (None, _) if before.ends_with(b"instance_placeholder=") => {
-                            names::add(self.facts, Tag::Placeholder, line, &text)
+                            names::add(self.facts, Use::Placeholder, line, &text)
                         }
                         (None, _) | (_, Some(b"NodePath" | b"PackedByteArray")) => {}
-                        (_, Some(b"Resource")) => names::add(self.facts, Tag::External, line, &text),
+                        (_, Some(b"Resource")) => names::add(self.facts, Use::External, line, &text),
                         (Some(b"script/source"), _) => gdscript::read(&text, line - 1, true, self.facts),
                         (Some(b"load_path"), _) if let Some(product) = names::import_product(&text) => {
-                            self.facts.add(Tag::ImportProduct, line, product, b"")
+                            self.facts.add(At::new(line, product), Found::ImportProduct { product })
                         }
                         (Some(b"code"), _) => data::add_includes(&text, line - 1, self.facts),
-                        (Some(key), _) => add_property(self.facts, key, line, &text),
+                        (Some(key), _) => self.property(key, line, &text),
                     }
                 }
             }
         }
         Ok(())
     }
+
+    fn property(&mut self, key: &[u8], line: u32, text: &[u8]) {
+        let before = self.facts.count();
+        add_property(self.facts, key, line, text);
+
+        if let Some(heading) = self.node.filter(|_| self.facts.count() > before) {
+            let [parent, name] = ["parent", "name"].map(|name| attribute(heading, name).unwrap_or_default());
+            let place = format!(
+                "node {}, property {}",
+                crate::paths::join(&parent, &name),
+                key.as_bstr()
+            );
+            self.facts.describe_since(before, place.as_bytes(), b"");
+        }
+    }
 }
 
 fn add_property(facts: &mut Facts, key: &[u8], line: u32, text: &[u8]) {
     let is_shown_text = key.ends_with(b"text") && !text.contains(&b'[') || key == b"editor_description";
     let is_editor_state = key.starts_with(b"metadata/_") || key == b"__meta__";
-    let tag = match () {
-        () if is_shown_text || is_editor_state => Tag::Listed,
+    let how = match () {
+        () if is_shown_text || is_editor_state => Use::Listed,
         // A UID is only ever written for a file that was there.
-        () if text.starts_with(names::UID) => Tag::Load,
-        () => Tag::Literal,
+        () if text.starts_with(names::UID) => Use::Load,
+        () => Use::Literal,
     };
-    names::add_text(facts, tag, line, text);
+    texts::add_text(facts, how, line, text);
 }

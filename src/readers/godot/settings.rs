@@ -2,13 +2,14 @@
 
 use bstr::ByteSlice;
 
-use super::Tag;
+use super::facts::{Found, Use};
 use super::names::{self, RES, UID};
 use super::syntax::{Item, Scanner, strings, unescape, unquoted};
+use super::texts;
+use crate::linker::WILDCARD;
 use crate::readers::Format;
-use crate::readers::matching::WILDCARD;
 use crate::store::Facts;
-use crate::text::Malformed;
+use crate::text::{At, Malformed};
 
 pub struct Setting<'a> {
     pub section: &'a [u8],
@@ -31,9 +32,12 @@ pub fn each_setting(bytes: &[u8], mut visit: impl FnMut(&Setting)) -> Result<(),
     while let Some(item) = scanner.next()? {
         match item {
             Item::Heading(heading) => section = heading,
-            Item::Property { key, value } => {
-                visit(&Setting { section, key: unquoted(key), value, line: scanner.lines.of(key) })
-            }
+            Item::Property { key, value } => visit(&Setting {
+                section,
+                key: unquoted(key),
+                value,
+                line: scanner.lines.of(key),
+            }),
         }
     }
     crate::text::utf8(bytes).map(drop)
@@ -47,64 +51,81 @@ pub static PROJECT: Format = Format::new("godot-project", |bytes, out| {
         match (setting.section, setting.key.split_str(".").next().unwrap_or_default()) {
             (b"", b"config_version") if matches!(setting.value, b"3" | b"4") => {
                 is_version_3 = true;
-                facts.add(Tag::Version3, 0, b"", b"");
+                facts.add(0, Found::Version3 {});
             }
             (b"application", b"config/features") => {
-                if setting.texts().any(|(_, feature)| matches!(*feature, [b'4', b'.', b'0'..=b'3'])) {
-                    facts.add(Tag::BeforeUidFiles, 0, b"", b"");
+                if setting
+                    .texts()
+                    .any(|(_, feature)| matches!(*feature, [b'4', b'.', b'0'..=b'3']))
+                {
+                    facts.add(0, Found::BeforeUidFiles {});
                 }
             }
             // Tables of names and the editor's own state prove no use.
             (b"" | b"file_customization" | b"importer_defaults", _) | (_, b"locale/translations_pot_files") => {}
             (b"autoload", name) => {
                 let target = unescape(unquoted(setting.value));
-                let (path, name) = target.strip_prefix(b"*").map_or((&*target, &b""[..]), |path| (path, name));
-                facts.add(Tag::Autoload, setting.line, &names::canonical(path).unwrap_or_default(), name);
+                let (path, name) = target
+                    .strip_prefix(b"*")
+                    .map_or((&*target, &b""[..]), |path| (path, name));
+                facts.add(
+                    At::new(setting.line, path),
+                    Found::Autoload {
+                        path: &names::canonical(path).unwrap_or_default(),
+                        name,
+                    },
+                );
             }
             (b"editor_plugins", b"enabled") => {
                 for (line, plugin) in setting.texts() {
                     let in_addons = [RES, b"addons/", &plugin, b"/plugin.cfg"].concat();
                     names::add(
                         facts,
-                        Tag::Setting,
+                        Use::Setting,
                         line,
-                        if plugin.contains_str("://") { &plugin } else { &in_addons },
+                        if plugin.contains_str("://") {
+                            &plugin
+                        } else {
+                            &in_addons
+                        },
                     );
                 }
             }
-            (section, key) => add_paths(facts, setting, tag_of(section, key, is_version_3)),
+            (section, key) => add_paths(facts, setting, use_of(section, key, is_version_3)),
         }
     })
 });
 
 /// The engine loads its own settings. An add-on's, or one left from an older version, may name anything.
-fn tag_of(section: &[u8], key: &[u8], is_version_3: bool) -> Tag {
+fn use_of(section: &[u8], key: &[u8], is_version_3: bool) -> Use {
     match (section, key) {
-        (b"application", b"run/main_scene") => Tag::MainScene,
+        (b"application", b"run/main_scene") => Use::MainScene,
         (b"application", b"config/icon" | b"boot_splash/image")
         | (b"gui", b"theme/custom" | b"theme/custom_font")
         | (b"display", b"mouse_cursor/custom_image")
         | (b"internationalization", b"locale/translations" | b"locale/translation_remaps")
-        | (b"rendering", b"environment/defaults/default_environment") => Tag::Setting,
+        | (b"rendering", b"environment/defaults/default_environment") => Use::Setting,
         (b"locale", b"translations" | b"translation_remaps") | (b"rendering", b"environment/default_environment") => {
             if is_version_3 {
-                Tag::Setting
+                Use::Setting
             } else {
-                Tag::Listed
+                Use::Listed
             }
         }
-        _ => Tag::Literal,
+        _ => Use::Literal,
     }
 }
 
-fn add_paths(facts: &mut Facts, setting: &Setting, tag: Tag) {
+fn add_paths(facts: &mut Facts, setting: &Setting, how: Use) {
     for (line, text) in setting.texts() {
         if text.starts_with(RES) || text.starts_with(UID) {
             // A remapped translation ends in `:locale`.
-            let end = text[RES.len()..].rfind_byte(b':').filter(|_| setting.key.ends_with(b"remaps"));
-            names::add(facts, tag, line, &text[..end.map_or(text.len(), |end| RES.len() + end)]);
+            let end = text[RES.len()..]
+                .rfind_byte(b':')
+                .filter(|_| setting.key.ends_with(b"remaps"));
+            names::add(facts, how, line, &text[..end.map_or(text.len(), |end| RES.len() + end)]);
         } else {
-            names::add_text(facts, Tag::Listed, line, &text);
+            texts::add_text(facts, Use::Listed, line, &text);
         }
     }
 }
@@ -114,33 +135,52 @@ pub static PLUGIN: Format = Format::new("godot-plugin", |bytes, out| {
     let result = each_setting(bytes, |setting| {
         if (setting.section, setting.key) == (b"plugin", b"script") {
             is_plugin = true;
-            out.facts.add(Tag::Plugin, 0, b"", b"");
-            names::add(&mut out.facts, Tag::PluginScript, setting.line, &unescape(unquoted(setting.value)));
+            out.facts.add(0, Found::Plugin {});
+            names::add(
+                &mut out.facts,
+                Use::PluginScript,
+                setting.line,
+                &unescape(unquoted(setting.value)),
+            );
         }
     });
     // Other programs use this file name too.
-    if is_plugin || bytes.contains_str("[plugin]") { result } else { Ok(()) }
+    if is_plugin || bytes.contains_str("[plugin]") {
+        result
+    } else {
+        Ok(())
+    }
 });
 
 pub static EXPORTS: Format = Format::new("godot-exports", |bytes, out| {
     let mut lists_omissions = false;
     each_setting(bytes, |setting| match setting.key {
         b"export_filter" => lists_omissions = unquoted(setting.value) == b"exclude",
-        b"export_files" if !lists_omissions => add_paths(&mut out.facts, setting, Tag::Listed),
+        b"export_files" if !lists_omissions => add_paths(&mut out.facts, setting, Use::Listed),
         b"export_files" | b"exclude_filter" | b"customized_files" | b"export_path" => {}
         b"include_filter" => {
-            for filter in
-                unquoted(setting.value).split_str(",").map(<[u8]>::trim_ascii).filter(|filter| !filter.is_empty())
+            for filter in unquoted(setting.value)
+                .split_str(",")
+                .map(<[u8]>::trim_ascii)
+                .filter(|filter| !filter.is_empty())
             {
-                let template =
-                    filter.strip_prefix(RES).unwrap_or(filter).replace("*", [WILDCARD]).replace("?", [WILDCARD]);
+                let template = filter
+                    .strip_prefix(RES)
+                    .unwrap_or(filter)
+                    .replace("*", [WILDCARD])
+                    .replace("?", [WILDCARD]);
                 // A filter that matches every file says nothing of any.
                 if !template.iter().all(|byte| [WILDCARD, b'.', b'/'].contains(byte)) {
-                    out.facts.add(Tag::ExportFilter, setting.line, &template, b"");
+                    names::add_as_it_is(
+                        &mut out.facts,
+                        Use::ExportFilter,
+                        At::new(setting.line, filter),
+                        &template,
+                    );
                 }
             }
         }
-        _ => add_paths(&mut out.facts, setting, Tag::Literal),
+        _ => add_paths(&mut out.facts, setting, Use::Literal),
     })
 });
 
@@ -150,7 +190,11 @@ pub static EXTENSION: Format = Format::new("godot-extension", |bytes, out| {
         for (line, text) in setting.texts().filter(|_| setting.section != b"configuration") {
             names::add(
                 &mut out.facts,
-                if setting.section == b"icons" { Tag::Literal } else { Tag::Listed },
+                if setting.section == b"icons" {
+                    Use::Literal
+                } else {
+                    Use::Listed
+                },
                 line,
                 &text,
             );

@@ -50,7 +50,12 @@ fn is_conflict_marker(line: &[u8]) -> bool {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, lines: Lines::new(text), conflict: None }
+        Self {
+            text,
+            at: 0,
+            lines: Lines::new(text),
+            conflict: None,
+        }
     }
 
     pub fn next(&mut self) -> Result<Option<Item<'a>>, Malformed> {
@@ -66,11 +71,17 @@ impl<'a> Scanner<'a> {
                 }
                 Some(b'[') => {
                     self.skip_value(true)?;
-                    return Ok(Some(Item::Heading(self.text.get(start + 1..self.at - 1).unwrap_or_default())));
+                    return Ok(Some(Item::Heading(
+                        self.text.get(start + 1..self.at - 1).unwrap_or_default(),
+                    )));
                 }
                 Some(b';' | b'#') => self.at += rest.find_byte(b'\n').unwrap_or(rest.len()),
                 Some(first) => {
-                    let quoted = if *first == b'"' { string_end(rest, 1).unwrap_or(0) } else { 0 };
+                    let quoted = if *first == b'"' {
+                        string_end(rest, 1).unwrap_or(0)
+                    } else {
+                        0
+                    };
                     let end =
                         quoted + memchr::memchr3(b'=', b'\n', b'\r', &rest[quoted..]).unwrap_or(rest.len() - quoted);
                     self.at += end;
@@ -78,7 +89,10 @@ impl<'a> Scanner<'a> {
                     if rest.get(end) == Some(&b'=') {
                         self.at += 1;
                         self.skip_value(false)?;
-                        let (key, value) = (rest[..end].trim_ascii(), self.text[start + end + 1..self.at].trim_ascii());
+                        let (key, value) = (
+                            rest[..end].trim_ascii(),
+                            self.text[start + end + 1..self.at].trim_ascii(),
+                        );
                         return Ok(Some(Item::Property { key, value }));
                     }
                 }
@@ -89,11 +103,18 @@ impl<'a> Scanner<'a> {
     /// A heading ends with its bracket, and a value with its line. Strings and brackets span lines.
     fn skip_value(&mut self, is_heading: bool) -> Result<(), Malformed> {
         let (start, mut depth) = (self.at, 0_usize);
-        while let Some(found) = self.text[self.at..].iter().position(|byte| IS_STRUCTURE[usize::from(*byte)]) {
+        while let Some(found) = self.text[self.at..]
+            .iter()
+            .position(|byte| IS_STRUCTURE[usize::from(*byte)])
+        {
             self.at += found + 1;
             match self.text[self.at - 1] {
                 b'"' => self.at = string_end(self.text, self.at).ok_or_else(|| self.cut_short(start))?,
-                b';' => self.at += self.text[self.at..].find_byte(b'\n').unwrap_or(self.text.len() - self.at),
+                b';' => {
+                    self.at += self.text[self.at..]
+                        .find_byte(b'\n')
+                        .unwrap_or(self.text.len() - self.at)
+                }
                 b'\n' | b'\r' if depth == 0 => return Ok(()),
                 b'\n' if is_conflict_marker(&self.text[self.at..]) => return Ok(()),
                 b'\n' | b'\r' => {}
@@ -138,7 +159,10 @@ pub fn parts(value: &[u8]) -> impl Iterator<Item = Part<'_>> {
             if value[at - 1] == b'"' {
                 let content = std::mem::replace(&mut at, value.len());
                 at = string_end(value, content)?;
-                return Some(Part::Text { raw: &value[content..at - 1], before });
+                return Some(Part::Text {
+                    raw: &value[content..at - 1],
+                    before,
+                });
             }
             if last_word(before) == b"ExtResource" {
                 let id = value[at..].split_str(")").next()?;
@@ -150,7 +174,13 @@ pub fn parts(value: &[u8]) -> impl Iterator<Item = Part<'_>> {
 }
 
 pub fn strings(value: &[u8]) -> impl Iterator<Item = &[u8]> {
-    parts(value).filter_map(|part| if let Part::Text { raw, .. } = part { Some(raw) } else { None })
+    parts(value).filter_map(|part| {
+        if let Part::Text { raw, .. } = part {
+            Some(raw)
+        } else {
+            None
+        }
+    })
 }
 
 pub fn unquoted(value: &[u8]) -> &[u8] {

@@ -68,7 +68,10 @@ pub fn tokens(source: &[u8]) -> Vec<(Token<'_>, usize)> {
         let rest = &source[at..];
         let follows_value = || match tokens.last() {
             Some((Token::Word(word), _)) => !is_keyword(word),
-            last => matches!(last, Some((Token::Text { .. } | Token::Other | Token::Mark(b')' | b']'), _))),
+            last => matches!(
+                last,
+                Some((Token::Text { .. } | Token::Other | Token::Mark(b')' | b']'), _))
+            ),
         };
         let (token, length) = match byte {
             b' ' | b'\t' | b'\r' => (None, 1),
@@ -87,7 +90,14 @@ pub fn tokens(source: &[u8]) -> Vec<(Token<'_>, usize)> {
                         .saturating_sub(usize::from(b")]}".contains(&byte)));
                     (Some(Token::Mark(byte)), 1)
                 }
-                word => (Some(if byte.is_ascii_digit() { Token::Other } else { Token::Word(word) }), word.len()),
+                word => (
+                    Some(if byte.is_ascii_digit() {
+                        Token::Other
+                    } else {
+                        Token::Word(word)
+                    }),
+                    word.len(),
+                ),
             },
         };
         if let Some(token) = token {
@@ -108,5 +118,12 @@ fn text(source: &[u8], prefix: usize) -> (Option<Token<'_>>, usize) {
         end += if source[end] == b'\\' { 2 } else { 1 };
     }
     let raw = &source[start..end.min(source.len())];
-    (Some(Token::Text { raw, is_raw: prefix > 0, is_triple }), end + closer.len())
+    (
+        Some(Token::Text {
+            raw,
+            is_raw: prefix > 0,
+            is_triple,
+        }),
+        end + closer.len(),
+    )
 }

@@ -1,116 +1,258 @@
 //! The roots and links that people write down, which can name any engine's assets.
 
 use bstr::ByteSlice;
-use foldhash::HashSet;
 
-use super::Tag;
-use crate::config::{Patterns, Rule, is_glob};
-use crate::graph::{AssetId, Fault, Kind, NONE, Site, Space, Strength, Traits};
+use crate::config::{Patterns, is_glob};
+use crate::graph::{AssetId, Fault, FaultKind, Group, Kind, NONE, Origin, Site, Space, Strength, Traits};
+use crate::linker::{Declarations, Resolver, WILDCARD, prefix_of};
 use crate::readers::ENGINES;
-use crate::readers::linker::{Linker, Origin};
-use crate::store::{Fact, FileId, Name, Role};
+use crate::store::{FileId, Name, Role};
 use crate::{paths, text};
 
 static LINK: Kind = Kind::new("link", Strength::Soft);
 
-pub fn apply(linker: &mut Linker, files: &[FileId]) {
-    let mut named_roots = HashSet::default();
-    for &file in files {
-        for fact in linker.facts(file) {
-            let site = Site { file, line: fact.line };
-            if fact.is(Tag::Link) {
-                add_link(linker, site, fact);
-            } else if fact.is(Tag::Root) {
-                for root in select(linker, site, fact.name, "root") {
-                    linker.note_start(root);
-                    linker.traits(root).insert(Traits::ROOT);
-                    linker.traits(root).remove(Traits::INCIDENTAL);
-                    let is_literal = linker.graph.asset(root).id == fact.name;
-                    linker.graph.repeated_roots += usize::from(is_literal && !named_roots.insert(root));
-                }
+/// Each search for a near match reads every id, so a file gets only so many.
+const MOST_SUGGESTIONS: usize = 20;
+
+/// A link's loader may be code that no reader knows. Nothing can prove such a file unused.
+pub fn add_unknown_loaders(declarations: &mut Declarations, loaders: &[Name]) {
+    let files = (0..declarations.inventory.files.len() as FileId).filter(|_| !loaders.is_empty());
+    let unknown: Vec<FileId> = files.filter(|file| declarations.origin(*file).is_none()).collect();
+
+    for &loader in loaders {
+        let written = declarations.text(loader);
+        let template = &templates(written)[0];
+        let (prefix, table) = (prefix_of(template), &**declarations);
+        let rest = &unknown[unknown.partition_point(|file| **table.path(*file) < *prefix)..];
+        let candidates = &rest[..rest.partition_point(|file| table.path(*file).starts_with(prefix))];
+        if candidates.is_empty() || !table.named(written).is_empty() {
+            continue;
+        }
+
+        let Ok(pattern) = Patterns::new([written.to_str_lossy()]) else {
+            continue;
+        };
+        for &file in candidates {
+            if declarations.origin(file).is_none() && pattern.matches(declarations.path(file)) {
+                declarations.add_file(file, Traits::ROOT | Traits::KEPT);
             }
         }
     }
 }
 
-fn add_link(linker: &mut Linker, site: Site, fact: &Fact) {
-    // The loader may be code that no reader knows. Nothing can prove such a file unused.
-    if linker.graph.named(linker.text(fact.name)).is_empty()
-        && let Ok(pattern) = Patterns::new([linker.text(fact.name).to_str_lossy()])
-    {
-        for file in 0..linker.graph.inventory.files.len() as FileId {
-            if linker.origin(file).is_none() && pattern.matches(linker.graph.path(file)) {
-                linker.add_file(file, Traits::ROOT | Traits::KEPT);
+/// Templates that together match all that a glob does, and that an index can answer. The first has the shortest start.
+fn templates(glob: &[u8]) -> Vec<Vec<u8>> {
+    let template = |glob: &[u8]| {
+        let (mut template, mut depth) = (Vec::new(), 0_usize);
+        for &byte in &glob.replace("**/", "*") {
+            depth += usize::from(b"[{".contains(&byte));
+            template.push(if depth > 0 || b"*?]}".contains(&byte) {
+                WILDCARD
+            } else {
+                byte
+            });
+            depth = depth.saturating_sub(usize::from(b"]}".contains(&byte)));
+        }
+        template
+    };
+
+    // `**/` stands for some folders or for none. Telling the two apart keeps the segment after it whole.
+    let glob = glob.replace("\\", "/");
+    let glob = glob
+        .strip_prefix(b"./")
+        .unwrap_or(&glob)
+        .trim_start_with(|start| start == '/');
+    match glob.split_once_str("**/") {
+        Some((before, after)) => vec![
+            template(&[before, b"*/", after].concat()),
+            template(&[before, after].concat()),
+        ],
+        None => vec![template(glob)],
+    }
+}
+
+/// Follows the roots and links of one file.
+#[derive(Default)]
+pub struct Directives {
+    suggestions: usize,
+}
+
+impl Directives {
+    pub fn root(&mut self, resolver: &mut Resolver, site: Site, name: Name) {
+        for &root in self.select(resolver, site, name, "root").iter() {
+            resolver.name_root(root, resolver.asset(root).id == name);
+        }
+    }
+
+    pub fn link(&mut self, resolver: &mut Resolver, place: Origin, from: Name, to: Name) {
+        let loaders = self.select(resolver, place.site, from, "link's `from`");
+        let is_literal = !is_glob(resolver.text(to));
+        let targets = if is_literal {
+            named_by(resolver, to)
+        } else {
+            self.select(resolver, place.site, to, "link's `to`")
+        };
+
+        for origin in loaders.iter().map(|asset| Origin { asset: *asset, ..place }) {
+            resolver.lose(origin.asset, Traits::INCIDENTAL);
+            if is_literal && targets.is_empty() {
+                resolver.miss(origin.wanting(&LINK, Space::ID.of(to)));
             }
+            resolver.refer_to_group(origin, &targets, &LINK, Name::NONE);
         }
     }
-    let loaders = select(linker, site, fact.name, "link's `from`");
-    let is_literal = !is_glob(linker.text(fact.extra));
-    let targets =
-        if is_literal { by_name(linker, fact.extra) } else { select(linker, site, fact.extra, "link's `to`") };
-    for origin in loaders.into_iter().map(|asset| Origin { asset, site }) {
-        linker.traits(origin.asset).remove(Traits::INCIDENTAL);
-        if is_literal && targets.is_empty() {
-            linker.miss(origin.wanting(&LINK, Space::ID.of(fact.extra)));
+
+    /// The assets that an id or a glob names. Naming none is a finding.
+    fn select(&mut self, resolver: &mut Resolver, site: Site, name: Name, role: &str) -> Group {
+        let (table, assets) = (resolver.table(), named_by(resolver, name));
+        if !assets.is_empty() {
+            return assets;
         }
-        linker.guess_all(origin, targets.clone(), &LINK, Name::NONE);
-    }
-}
 
-/// The assets with this id, name or path, or those in the folder at this path.
-fn by_name(linker: &Linker, name: Name) -> Vec<AssetId> {
-    let path = paths::typed(b"", linker.text(name));
-    let mut assets = linker.graph.named(linker.text(name));
-    if assets.is_empty() {
-        assets.extend(linker.graph.with_id(&path));
-    }
-    if !path.is_empty() && assets.iter().all(|asset| !linker.graph.asset(*asset).traits.contains(Traits::DECLARED)) {
-        assets.extend(linker.beneath(&path).into_iter().filter(|asset| linker.graph.asset(*asset).is_listed()));
-    }
-    if assets.is_empty() { by_engine_name(linker, linker.text(name)) } else { assets }
-}
-
-/// The assets that an engine knows by this name, in this folder or by this glob, such as `/Game/Maps/**`.
-fn by_engine_name(linker: &Linker, written: &[u8]) -> Vec<AssetId> {
-    let graph = &linker.graph;
-    let Some(name) = ENGINES.iter().find_map(|reader| reader.spelling(written)) else { return Vec::new() };
-    let (exact, text) = (graph.named(&name), name.to_string());
-    let glob = if is_glob(&name) { Patterns::new([text]) } else { Patterns::with_contents(&[text]) };
-    let Some(glob) = glob.ok().filter(|_| exact.is_empty()) else { return exact };
-    let alias =
-        |asset| graph.text(graph.file(graph.asset(asset).site.file).alias).trim_start_with(|start| start == '/');
-    graph.asset_ids().filter(|asset| glob.matches(alias(*asset)) && graph.asset(*asset).is_listed()).collect()
-}
-
-/// The assets that an id or a glob names. Naming none is a finding.
-fn select(linker: &mut Linker, site: Site, name: Name, role: &str) -> Vec<AssetId> {
-    let written = linker.text(name);
-    let mut assets = by_name(linker, name);
-    let config_path = linker.graph.path(site.file);
-    if assets.is_empty() && is_glob(written) {
-        match Patterns::new([written.to_str_lossy()]) {
-            Ok(glob) => assets.extend(linker.graph.asset_ids().filter(|asset| glob.matches(linker.graph.id(*asset)))),
-            Err(error) => linker.graph.obstacles.push(format!("{config_path}, line {}: {error}", site.line)),
+        let (written, config_path) = (table.text(name), table.path(site.file));
+        if let Some(error) = Patterns::new([written.to_str_lossy()])
+            .err()
+            .filter(|_| is_glob(written))
+        {
+            resolver.refuse(format!("{config_path}, line {}: {error}", site.line));
         }
-    }
-    // A manifest that cannot be read is a finding already, and may declare it.
-    let mut files = linker.graph.inventory.files.iter();
-    if assets.is_empty()
-        && !files.any(|file| file.role.contains(Role::MANIFEST) && linker.graph.store.damage(file).is_some())
-    {
-        // Brackets alone are more often part of a name than a glob.
-        let is_literal_root = role == "root" && written.find_byteset("*?{").is_none();
-        let graph = &linker.graph;
-        let ids = graph.asset_ids().filter_map(|asset| graph.id(asset).to_str().ok());
-        // Each search reads every id, so only the first few are made.
-        let near = (graph.faults.len() < 20).then(|| text::nearest(&written.to_str_lossy(), ids)).flatten();
-        let advice = match near {
+        // A manifest that cannot be read is a finding already, and may declare it.
+        let is_unread = |file: &FileId| table.file(*file).role.contains(Role::MANIFEST) && table.is_unsure(*file);
+        if !resolver
+            .group("unread manifests", || {
+                (0..table.inventory.files.len() as FileId).filter(is_unread).collect()
+            })
+            .is_empty()
+        {
+            return assets;
+        }
+
+        self.suggestions += 1;
+        let ids = table.asset_ids().filter_map(|asset| table.id(asset).to_str().ok());
+        let advice = match (self.suggestions <= MOST_SUGGESTIONS)
+            .then(|| text::nearest(&written.to_str_lossy(), ids))
+            .flatten()
+        {
             Some(near) => format!("Did you mean {near}?"),
             None => format!("Correct it in {config_path}, remove it there, or bring the asset back."),
         };
-        let rule = if is_literal_root { Rule::MissingRoot } else { Rule::StaleReference };
+
+        // Brackets alone are more often part of a name than a glob.
+        let is_literal_root = role == "root" && written.find_byteset("*?{").is_none();
+        let kind = if is_literal_root {
+            FaultKind::NoSuchRoot
+        } else {
+            FaultKind::Stale
+        };
         let message = format!("the {role} {written} names no asset");
-        linker.fault(Fault { to: name, blurs_reach: true, ..Fault::new(rule, NONE, site, message, advice) });
+        resolver.fault(Fault {
+            to: name,
+            blurs_reach: true,
+            ..Fault::new(kind, NONE, site, message, advice)
+        });
+        assets
     }
+}
+
+/// The assets with this id, name or path, those in the folder at this path, or those that it matches as a glob.
+fn named_by(resolver: &Resolver, name: Name) -> Group {
+    let (written, table) = (resolver.text(name), resolver.table());
+    if let Some(declared) = table
+        .definitions
+        .with_id(name)
+        .filter(|asset| table.has_traits(*asset, Traits::DECLARED))
+    {
+        return [declared].into();
+    }
+
+    resolver.group(("named in the config", name), || {
+        let path = paths::typed(b"", written);
+        let mut assets = table.named(written);
+        if assets.is_empty() {
+            assets.extend(table.with_id(&path));
+        }
+        if !path.is_empty() && assets.iter().all(|asset| !table.has_traits(*asset, Traits::DECLARED)) {
+            assets.extend(
+                resolver
+                    .index
+                    .beneath(&path)
+                    .into_iter()
+                    .filter(|asset| table.asset(*asset).is_listed()),
+            );
+        }
+
+        if assets.is_empty() {
+            assets = by_engine_name(resolver, written);
+        }
+        if assets.is_empty() && is_glob(written) {
+            by_glob(resolver, written)
+        } else {
+            assets
+        }
+    })
+}
+
+fn by_glob(resolver: &Resolver, written: &[u8]) -> Vec<AssetId> {
+    let Ok(glob) = Patterns::new([written.to_str_lossy()]) else {
+        return Vec::new();
+    };
+    let mut assets: Vec<AssetId> = templates(written)
+        .iter()
+        .flat_map(|template| resolver.index.ids_matching(template))
+        .collect();
+    assets.sort_unstable();
+    assets.dedup();
+
+    // A manifest stands in for what lies outside its entries, and is nothing that a person would mean.
+    let is_stand_in = |asset: AssetId| {
+        resolver.has_traits(asset, Traits::INCIDENTAL)
+            && resolver
+                .file(resolver.asset(asset).site.file)
+                .role
+                .contains(Role::MANIFEST)
+    };
+    assets.retain(|asset| glob.matches(resolver.id(*asset)) && !is_stand_in(*asset));
     assets
+}
+
+/// The assets that an engine knows by this name, in this folder or by this glob, such as `/Game/Maps/**`.
+fn by_engine_name(resolver: &Resolver, written: &[u8]) -> Vec<AssetId> {
+    let Some(name) = ENGINES.iter().find_map(|reader| reader.spelling(written)) else {
+        return Vec::new();
+    };
+    let exact = resolver.named(&name);
+    let candidates: Vec<AssetId> = match name.split_once_str("://") {
+        _ if !exact.is_empty() => return exact,
+        Some((_, path)) => {
+            let anywhere = |template: &Vec<u8>| {
+                resolver
+                    .index
+                    .ids_matching(&[&[WILDCARD], template.as_slice(), &[WILDCARD]].concat())
+            };
+            templates(path)
+                .iter()
+                .flat_map(anywhere)
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect()
+        }
+        None if name.starts_with(b"/") => resolver.asset_ids().collect(),
+        None => return Vec::new(),
+    };
+
+    let glob = if is_glob(&name) {
+        Patterns::new([name.to_string()])
+    } else {
+        Patterns::with_contents(&[name.to_string()])
+    };
+    let Ok(glob) = glob else { return Vec::new() };
+    let alias = |asset| {
+        resolver
+            .text(resolver.file(resolver.asset(asset).site.file).alias)
+            .trim_start_with(|start| start == '/')
+    };
+    candidates
+        .into_iter()
+        .filter(|asset| glob.matches(alias(*asset)) && resolver.asset(*asset).is_listed())
+        .collect()
 }

@@ -1,139 +1,86 @@
 //! Reads a manifest, or the assets, roots and links in the config.
 
-use std::borrow::Cow;
-
 use bstr::ByteSlice;
 
-use super::Tag;
+use super::document::{Declaration, Document, is_number, name_in};
+use super::facts::{Field, Form, Found};
 use crate::config::{Config, EdgeKind, Fields, Settings};
 use crate::readers::json::{self, DEPTH_LIMIT, Members, Value};
-use crate::readers::{Extraction, Format};
+use crate::readers::{Encoding, Extraction, Format};
 use crate::store::Facts;
-use crate::text::{Lines, Malformed};
+use crate::text::{Lines, Malformed, plain_json};
 
 pub static MANIFEST: Format = Format::new("manifest", |bytes, out| {
     let Extraction { facts, fields } = out;
-    let document = Value::parse(bytes).and_then(|top| Document::of_manifest(top, fields));
-    let read =
-        document.and_then(|document| Walk { lines: Lines::new(bytes), fields: &[fields], facts }.document(&document));
+    let json = plain_json(bytes);
+    facts.allow_copy(bytes, &json);
+
+    let document = Value::parse(&json).and_then(|top| Document::of_manifest(top, fields));
+    let read = document.and_then(|document| {
+        Walk {
+            lines: Lines::new(&json),
+            fields: &[fields],
+            facts,
+        }
+        .document(&document)
+    });
     read.inspect_err(|_| salvage(bytes, facts))
-});
+})
+.saved_as(Encoding::Unicode);
 
 pub static EXCLUDED: Format = Format::new("excluded-manifest", |bytes, out| {
     salvage(bytes, &mut out.facts);
     Ok(())
-});
+})
+.saved_as(Encoding::Unicode);
 
 /// A broken manifest can stay in the repository for a while, and what it names must not be deleted meanwhile.
 fn salvage(bytes: &[u8], facts: &mut Facts) {
-    for (line, text) in (1..).zip(bytes.lines()) {
+    // UTF-16 without its mark is no JSON, but shows its ASCII once the zeros are gone.
+    for (line, text) in (1..).zip(bytes.replace("\0", "").lines()) {
         // After a lost quote nobody can tell which stretches are strings, so all are taken.
-        for stretch in
-            text.split_str("\"").skip(1).filter(|stretch| !stretch.iter().all(|byte| b" \t:,[]{}".contains(byte)))
+        for stretch in text
+            .split_str("\"")
+            .skip(1)
+            .filter(|stretch| !stretch.iter().all(|byte| b" \t:,[]{}".contains(byte)))
         {
             let unescaped = serde_json::from_slice::<String>(&[b"\"", stretch, b"\""].concat());
-            facts.add(Tag::Salvaged, line, unescaped.as_ref().map_or(stretch, String::as_bytes), b"");
+            facts.add(
+                line,
+                Found::Salvaged {
+                    text: unescaped.as_ref().map_or(stretch, String::as_bytes),
+                },
+            );
         }
     }
 }
 
 pub static CONFIG: Format = Format::new("config", |bytes, out| {
     let invalid = |error: anyhow::Error| Malformed::at(0, format!("{error:#}"));
-    let settings = Settings::parse(bytes).and_then(Config::new).map_err(invalid)?.settings;
-    let json = serde_json::to_vec(&settings).map_err(|error| invalid(error.into()))?;
-    out.facts.push(Tag::Settings, 0, &json, b"");
-    let document = Document::of_config(Value::parse(bytes)?);
+    let json = plain_json(bytes);
+    out.facts.allow_copy(bytes, &json);
+
+    let settings = Settings::parse(&json).and_then(Config::new).map_err(invalid)?.settings;
+    out.facts.push(
+        0,
+        Found::Settings {
+            json: &serde_json::to_vec(&settings).map_err(|error| invalid(error.into()))?,
+        },
+    );
+
+    let document = Document::of_config(Value::parse(&json)?);
     let standard = Fields::default();
     // Inline assets may be written the studio's way or the standard one.
     let fields = [&settings.fields, &standard];
     let fields = &fields[..if settings.fields == standard { 1 } else { 2 }];
-    Walk { lines: Lines::new(bytes), fields, facts: &mut out.facts }.document(&document)
-});
-
-pub(super) struct Declaration<'a> {
-    pub value: Value<'a>,
-    /// Its key, where assets are kept in an object by id.
-    pub key: Option<Cow<'a, str>>,
-}
-
-#[derive(Default)]
-pub(super) struct Document<'a> {
-    /// Each list or object of assets; `None` stands for a file that is one asset.
-    pub groups: Vec<(Option<Value<'a>>, Vec<Declaration<'a>>)>,
-    roots: Option<Value<'a>>,
-    links: Option<Value<'a>>,
-    /// The top of a manifest that may hold the studio's own data beside its assets.
-    top: Members<'a>,
-}
-
-fn group(holder: Value<'_>) -> (Option<Value<'_>>, Vec<Declaration<'_>>) {
-    let items = holder.items().into_iter().map(|value| Declaration { value, key: None });
-    let members = holder.members().into_iter().map(|(key, value)| Declaration { value, key: Some(key) });
-    (Some(holder), items.chain(members).collect())
-}
-
-impl<'a> Document<'a> {
-    pub fn of_config(top: Value<'a>) -> Self {
-        let members = top.members();
-        let [assets, roots, links] = ["assets", "roots", "links"].map(|key| json::member(&members, key));
-        Self { groups: assets.into_iter().map(group).collect(), roots, links, top: Members::new() }
+    Walk {
+        lines: Lines::new(&json),
+        fields,
+        facts: &mut out.facts,
     }
-
-    pub fn of_manifest(top: Value<'a>, fields: &Fields) -> Result<Self, Malformed> {
-        if top.is_list() || fields.assets == "*" && top.children().iter().all(|child| child.is_object()) {
-            return Ok(Self { groups: vec![group(top)], ..Self::default() });
-        }
-        let members = top.members();
-        let has_id = |value: &Value| !value.select(&fields.id).is_empty();
-        // `items.*` and `items` name the same assets.
-        let (holders, is_final) =
-            fields.assets.strip_suffix(".*").map_or((&*fields.assets, false), |path| (path, true));
-        let mut holders = json::select_in(&members, holders);
-        if is_final && holders.iter().flat_map(|holder| holder.children()).any(Value::is_list) {
-            holders = json::select_in(&members, &fields.assets);
-        }
-        let holds_assets = |holder: &Value| {
-            (holder.is_list() || holder.is_object())
-                && (!has_id(&top) || holder.children().first().is_none_or(|first| first.is_object()))
-        };
-        let is_one_asset =
-            has_id(&top) && holders.iter().all(|holder| holder.children().is_empty() || !holds_assets(holder));
-        let roots = json::member(&members, "roots");
-        if is_one_asset {
-            // Its `roots` may be the studio's own field, or be meant as they are beside a list of assets.
-            let beside = members.into_iter().filter(|(key, _)| key == "roots").collect();
-            let groups = vec![(None, vec![Declaration { value: top, key: None }])];
-            return Ok(Self { groups, top: beside, ..Self::default() });
-        }
-        if holders.is_empty() && roots.is_none() || !holders.iter().all(holds_assets) {
-            let Fields { id, assets, .. } = fields;
-            let message = format!(
-                "it has no `{id}` and no list `{assets}`. Add one, or set `fields` or `manifests` in the config."
-            );
-            return Err(Malformed::at(1, message));
-        }
-        Ok(Self { groups: holders.into_iter().map(group).collect(), roots, links: None, top: members })
-    }
-}
-
-fn is_number(value: Value) -> bool {
-    value.0.starts_with(|first: char| first.is_ascii_digit() || first == '-')
-}
-
-/// Ids may be numbers, as in tables exported from a spreadsheet.
-fn name_in(value: Value<'_>) -> Option<Cow<'_, str>> {
-    if is_number(value) { Some(value.0.into()) } else { value.as_str() }
-}
-
-impl<'a> Declaration<'a> {
-    /// Its id, and the value that stands for it in the file.
-    pub fn id(&self, members: &Members<'a>, fields: &[&Fields]) -> Option<(Cow<'a, str>, Value<'a>)> {
-        match fields.iter().find_map(|fields| json::select_in(members, &fields.id).pop()) {
-            Some(value) => Some((name_in(value).filter(|id| !id.is_empty())?, value)),
-            None => Some((self.key.clone().filter(|id| self.value.is_object() && !id.is_empty())?, self.value)),
-        }
-    }
-}
+    .document(&document)
+})
+.saved_as(Encoding::Unicode);
 
 struct Walk<'w> {
     lines: Lines<'w>,
@@ -142,8 +89,8 @@ struct Walk<'w> {
 }
 
 impl Walk<'_> {
-    fn push(&mut self, tag: Tag, value: Value, name: &str, extra: &str) {
-        self.facts.push(tag, self.lines.of(value.bytes()), name.as_bytes(), extra.as_bytes());
+    fn push(&mut self, value: Value, fact: Found) {
+        self.facts.push(self.lines.locate(value.content()), fact);
     }
 
     fn error(&mut self, value: Value, problem: &str) -> Malformed {
@@ -153,59 +100,144 @@ impl Walk<'_> {
 
     fn document(&mut self, document: &Document) -> Result<(), Malformed> {
         if let Some(roots) = document.roots {
-            self.names(Tag::Root, roots, "roots", &mut Vec::new())?;
+            self.names(|name| Found::Root { name }, roots, "roots", &mut Vec::new())?;
         }
         for link in document.links.iter().flat_map(|links| links.items()) {
             let [from, to] = ["from", "to"].map(|end| link.get(end).and_then(Value::as_str).unwrap_or_default());
-            self.push(Tag::Link, link, &from, &to);
+            self.push(
+                link,
+                Found::Link {
+                    from: from.as_bytes(),
+                    to: to.as_bytes(),
+                },
+            );
         }
-        let holders = document.groups.iter().filter_map(|(holder, _)| *holder).chain(document.roots);
+        let holders = document
+            .groups
+            .iter()
+            .filter_map(|(holder, _)| *holder)
+            .chain(document.roots);
         let understood = holders.map(|value| value.0.as_ptr()).collect();
-        let outer = self.tokens(Tag::OuterToken, &document.top, understood, false);
+        let outer = self.tokens(|text| Found::OuterToken { text }, &document.top, understood, false);
+        let outer = outer.and(self.holder(&document.top));
+
         // One bad asset does not hide the others.
-        let results = document.groups.iter().flat_map(|(_, assets)| assets).map(|asset| self.asset(asset));
+        let results = document
+            .groups
+            .iter()
+            .flat_map(|(_, assets)| assets)
+            .map(|asset| self.asset(asset));
         results.fold(outer, Result::and)
     }
 
     fn asset(&mut self, declaration: &Declaration) -> Result<(), Malformed> {
         let members = declaration.value.members();
         let Some((id, id_value)) = declaration.id(&members, self.fields) else {
-            let problem =
-                format!("an asset has no `{}`. Make it an object, and give it one as text.", self.fields[0].id);
+            let problem = format!(
+                "an asset has no `{}`. Make it an object, and give it one as text.",
+                self.fields[0].id
+            );
             return Err(self.error(declaration.value, &problem));
         };
-        self.push(Tag::Asset, id_value, &id, "");
+        self.push(
+            id_value,
+            Found::Asset {
+                form: Form::Entry,
+                id: id.as_bytes(),
+            },
+        );
         let mut understood = vec![id_value.0.as_ptr(); usize::from(!id_value.is_object())];
+        self.references(&members, &mut understood)?;
+
+        understood.extend(
+            json::member(&members, "type")
+                .filter(|kind| kind.as_str().is_some())
+                .map(|kind| kind.0.as_ptr()),
+        );
+        self.tokens(|text| Found::Token { text }, &members, understood, is_number(id_value))
+    }
+
+    /// The top of a manifest is an asset too if it has an id and refers to something.
+    fn holder(&mut self, top: &Members) -> Result<(), Malformed> {
+        let fields = self.fields[0];
+        let mut paths = fields.references.keys().map(String::as_str).chain(["files"]);
+        let names_something = |value: &Value| {
+            if value.is_list() {
+                !value.items().is_empty() && value.items().into_iter().all(|item| name_in(item).is_some())
+            } else {
+                value.as_str().is_some()
+            }
+        };
+        let refers = paths.any(|path| json::select_in(top, path).iter().any(names_something));
+
+        let id = json::select_in(top, &fields.id).pop().filter(|_| refers);
+        let Some((value, id)) = id.and_then(|value| Some((value, name_in(value)?))) else {
+            return Ok(());
+        };
+        self.push(
+            value,
+            Found::Asset {
+                form: Form::Holder,
+                id: id.as_bytes(),
+            },
+        );
+        self.references(top, &mut Vec::new())
+    }
+
+    fn references(&mut self, members: &Members, understood: &mut Vec<*const u8>) -> Result<(), Malformed> {
         for (path, kind) in self.fields.iter().flat_map(|fields| &fields.references) {
-            let tag = match kind {
-                EdgeKind::Explicit => Tag::Explicit,
-                EdgeKind::Variant => Tag::Variant,
-                EdgeKind::Soft => Tag::Soft,
+            let field = match kind {
+                EdgeKind::Explicit => Field::Explicit,
+                EdgeKind::Variant => Field::Variant,
+                EdgeKind::Soft => Field::Soft,
             };
-            for value in json::select_in(&members, path) {
-                self.names(tag, value, path, &mut understood)?;
-                self.facts.add(Tag::Field, 0, path.as_bytes(), b"");
+            for value in json::select_in(members, path) {
+                self.names(|id| Found::Reference { field, id }, value, path, understood)?;
+                self.facts.add(0, Found::UsedField { path: path.as_bytes() });
+            }
+
+            for (_, value) in members.iter().filter(|(key, _)| key.eq_ignore_ascii_case(path)) {
+                if !understood.contains(&value.0.as_ptr()) {
+                    // It may be the studio's own field, and hold anything.
+                    let _ = self.names(
+                        |id| Found::Reference {
+                            field: Field::Doubtful,
+                            id,
+                        },
+                        *value,
+                        path,
+                        &mut Vec::new(),
+                    );
+                }
             }
         }
-        if let Some(files) = json::member(&members, "files") {
-            self.names(Tag::OwnedFile, files, "files", &mut understood)?;
+        match json::member(members, "files") {
+            Some(files) => self.names(|path| Found::OwnedFile { path }, files, "files", understood),
+            None => Ok(()),
         }
-        understood
-            .extend(json::member(&members, "type").filter(|kind| kind.as_str().is_some()).map(|kind| kind.0.as_ptr()));
-        self.tokens(Tag::Token, &members, understood, is_number(id_value))
     }
 
     /// Takes one name or a list of them. Null and a lone empty string mean none.
-    fn names(&mut self, tag: Tag, value: Value, field: &str, understood: &mut Vec<*const u8>) -> Result<(), Malformed> {
+    fn names(
+        &mut self,
+        fact: impl Fn(&[u8]) -> Found,
+        value: Value,
+        field: &str,
+        understood: &mut Vec<*const u8>,
+    ) -> Result<(), Malformed> {
         understood.push(value.0.as_ptr());
-        let items = if value.is_list() { value.items() } else { Vec::from_iter((value.0 != "\"\"").then_some(value)) };
+        let items = if value.is_list() {
+            value.items()
+        } else {
+            Vec::from_iter((value.0 != "\"\"").then_some(value))
+        };
         for item in items.into_iter().filter(|item| !item.is_null()) {
             let Some(name) = name_in(item) else {
                 let problem =
                     format!("`{field}` must hold text or a list of texts. Correct it, or set `fields` in the config.");
                 return Err(self.error(item, &problem));
             };
-            self.push(tag, item, &name, "");
+            self.push(item, fact(name.as_bytes()));
         }
         Ok(())
     }
@@ -213,7 +245,7 @@ impl Walk<'_> {
     /// Any other string may be an id under a misspelt key, and so may a number where ids are numbers.
     fn tokens(
         &mut self,
-        tag: Tag,
+        fact: impl Fn(&[u8]) -> Found,
         members: &Members,
         mut understood: Vec<*const u8>,
         with_numbers: bool,
@@ -225,16 +257,17 @@ impl Walk<'_> {
                 continue;
             }
             if depth > DEPTH_LIMIT {
-                return Err(
-                    self.error(value, &format!("the data is nested more than {DEPTH_LIMIT} levels deep. Flatten it."))
-                );
+                return Err(self.error(
+                    value,
+                    &format!("the data is nested more than {DEPTH_LIMIT} levels deep. Flatten it."),
+                ));
             }
             if let Some(token) = if with_numbers { name_in(value) } else { value.as_str() } {
-                self.push(tag, value, &token, "");
+                self.push(value, fact(token.as_bytes()));
             }
             let members = value.members();
             for (key, child) in &members {
-                self.push(tag, *child, key, "");
+                self.facts.push(self.lines.of(child.bytes()), fact(key.as_bytes()));
             }
             let children = value.items().into_iter().chain(members.iter().map(|(_, child)| *child));
             pending.extend(children.rev().map(|child| (child, depth + 1)));

@@ -1,163 +1,298 @@
 //! Links declared assets.
 
-use foldhash::HashSet;
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::strays::Strays;
-use super::{Tag, directives};
-use crate::config::{Fields, Rule};
-use crate::graph::{Clash, Excuse, Fault, Kind, Looping, Missing, NONE, Site, Space, Strength, Traits};
+use foldhash::{HashMap, HashSet};
+
+use super::facts::{Fact, Field, Form};
+use super::{directives, tokens};
+use crate::config::Fields;
+use crate::graph::{
+    Absence, AssetId, Clash, Fault, FaultKind, Kind, Looping, Missing, NONE, Origin, Site, Space, Strength, Table,
+    Traits,
+};
+use crate::linker::{Declarations, Resolve, Resolver};
 use crate::paths;
-use crate::readers::linker::{Linker, Origin};
 use crate::store::{FileId, Name, REPOSITORY, Role};
 
 static EXPLICIT: Kind = Kind::hard("explicit", Looping::Fatal);
 static VARIANT: Kind = Kind::hard("variant", Looping::Fatal);
 static SOFT: Kind = Kind::new("soft", Strength::Soft);
 static OWNED_FILE: Kind = Kind::hard("file", Looping::Never).unreported();
+static NAME: Kind = Kind::new("name", Strength::Mention).unreported();
+static TOKEN: Kind = Kind::new("token", Strength::Guess).unreported();
 
-pub fn link(linker: &mut Linker, dropped: &HashSet<Name>) {
-    let files = (0..).zip(&linker.graph.inventory.files);
-    let files: Vec<FileId> =
-        files.filter(|(_, file)| file.role.intersects(Role::CONFIG | Role::MANIFEST)).map(|(id, _)| id).collect();
-    check_globs(linker, &files);
-    check_fields(linker, &files);
-    for file in &files {
-        declare(linker, *file, dropped);
-    }
-    let is_absent = |file: &FileId| linker.is_absent(*file) && !linker.file(*file).role.contains(Role::EXCLUDED);
-    let excuse = match files.iter().any(is_absent) {
-        true => Excuse::Unknown(
-            "A manifest's content is not here, and it may declare them. Fetch it to make this check exact.",
-        ),
-        false => Excuse::None,
+#[derive(Default)]
+struct Manifests {
+    files: Vec<FileId>,
+    /// Ids that are linked as if no manifest declared them.
+    dropped: HashSet<Name>,
+    is_any_absent: bool,
+    /// Every string in the manifests that cannot be read whole.
+    salvaged: HashSet<Name>,
+    /// The entry that lists each file. Only a token that looks like a path needs it.
+    owners: OnceLock<HashMap<FileId, AssetId>>,
+}
+
+pub fn declare(declarations: &mut Declarations, dropped: &HashSet<Name>) -> Box<dyn Resolve> {
+    let files = (0..)
+        .zip(&declarations.inventory.files)
+        .filter(|(_, file)| file.role.intersects(Role::CONFIG | Role::MANIFEST));
+    let mut manifests = Manifests {
+        files: files.map(|(id, _)| id).collect(),
+        dropped: dropped.clone(),
+        ..Manifests::default()
     };
-    let damaged = files.iter().filter(|file| linker.is_unsure(**file)).flat_map(|file| linker.facts(*file));
-    let salvaged: HashSet<Name> = damaged.filter(|fact| fact.is(Tag::Salvaged)).map(|fact| fact.name).collect();
-    let excuse_for = |name| match salvaged.contains(&name) {
-        true => Excuse::Unknown("A malformed manifest may declare them. Mend it to make this check exact."),
-        false => excuse,
-    };
-    let mut strays = Strays::default();
-    for file in &files {
-        refer(linker, *file, dropped, excuse_for, &mut strays);
+    check_globs(declarations, &manifests.files);
+    check_fields(declarations, &manifests.files);
+
+    let (mut loaders, mut outer_tokens, mut set_aside) = (Vec::new(), Vec::new(), Vec::new());
+    for &file in &manifests.files {
+        manifests.is_any_absent |= declarations.is_absent(file) && !declarations.is_excluded(file);
+        for (position, fact) in declarations.located(file) {
+            match fact {
+                Fact::Asset { form, id } if !dropped.contains(&id) => add_entry(
+                    declarations,
+                    Site {
+                        file,
+                        line: position.line,
+                    },
+                    form,
+                    id,
+                ),
+                Fact::Link { from, .. } => loaders.push(from),
+                Fact::OuterToken { text } => outer_tokens.push((file, text)),
+                Fact::Salvaged { text } => {
+                    manifests.salvaged.extend(declarations.is_unsure(file).then_some(text));
+                    set_aside.extend((set_aside.last() != Some(&file)).then_some(file));
+                }
+                _ => {}
+            }
+        }
     }
-    directives::apply(linker, &files);
-    strays.link(linker, &files);
+    directives::add_unknown_loaders(declarations, &loaders);
+
+    // What stands outside every entry has the manifest itself as its referrer. Any asset in an unread one can be in use.
+    outer_tokens.retain(|(file, text)| !manifests.token_targets(declarations, *file, *text).is_empty());
+    let referrers = set_aside
+        .into_iter()
+        .map(|file| (file, Traits::ROOT))
+        .chain(outer_tokens.into_iter().map(|(file, _)| (file, Traits::empty())));
+    for (file, traits) in referrers {
+        match declarations.origin(file) {
+            Some(known) => declarations.traits(known.asset).insert(traits),
+            None => drop(declarations.add_file(file, traits | Traits::KEPT | Traits::INCIDENTAL)),
+        }
+    }
+    Box::new(manifests)
+}
+
+fn add_entry(declarations: &mut Declarations, site: Site, form: Form, id: Name) {
+    let traits = if form == Form::Holder {
+        Traits::DECLARED | Traits::KEPT
+    } else {
+        Traits::DECLARED
+    };
+    match declarations.definitions.with_id(id) {
+        None => drop(declarations.add(id, site, REPOSITORY, traits)),
+        // An entry whose id is an engine asset's path adds to that asset.
+        Some(first) if !declarations.has_traits(first, Traits::DECLARED) => {}
+        Some(first) => declarations.clash(Clash {
+            name: id,
+            noun: "id",
+            first,
+            second: first,
+            site,
+        }),
+    }
 }
 
 /// A misspelt path would leave all those references unjudged.
-fn check_fields(linker: &mut Linker, files: &[FileId]) {
-    let Some(config) = files.iter().find(|file| linker.file(**file).role.contains(Role::CONFIG)) else { return };
+fn check_fields(declarations: &mut Declarations, files: &[FileId]) {
+    let Some(config) = files
+        .iter()
+        .find(|file| declarations.file(**file).role.contains(Role::CONFIG))
+    else {
+        return;
+    };
     let standard = Fields::default().references;
-    for path in
-        linker.graph.inventory.config.settings.fields.references.keys().filter(|path| !standard.contains_key(*path))
+
+    for path in declarations
+        .inventory
+        .config
+        .settings
+        .fields
+        .references
+        .keys()
+        .filter(|path| !standard.contains_key(*path))
     {
-        let to = linker.graph.name(path.as_bytes());
-        let mut facts = files.iter().flat_map(|file| linker.facts(*file));
-        if !facts.any(|fact| fact.is(Tag::Field) && fact.name == to) {
+        let to = declarations.name(path.as_bytes());
+        if !files
+            .iter()
+            .flat_map(|file| declarations.facts::<Fact>(*file))
+            .any(|fact| fact == Fact::UsedField { path: to })
+        {
             let message = format!("no asset has the field `{path}`, so no reference is read from it");
             let advice = "Correct it under `fields` in the config, or remove it there.";
-            linker.fault(Fault { to, ..Fault::new(Rule::StaleReference, NONE, Site::file(*config), message, advice) });
+            declarations.fault(Fault {
+                to,
+                ..Fault::new(FaultKind::Stale, NONE, Site::file(*config), message, advice)
+            });
         }
     }
 }
 
 /// A glob that matches nothing would let every fault in the manifests pass unseen.
-fn check_globs(linker: &mut Linker, files: &[FileId]) {
-    let config = &linker.graph.inventory.config;
-    let mut unmatched: Vec<usize> = (0..config.settings.manifests.len()).collect();
-    for file in files.iter().filter(|file| linker.file(**file).role.contains(Role::MANIFEST)) {
+fn check_globs(declarations: &mut Declarations, files: &[FileId]) {
+    let config = &declarations.inventory.config;
+    let mut unmatched: std::collections::BTreeSet<usize> = (0..config.settings.manifests.len()).collect();
+    for file in files
+        .iter()
+        .filter(|file| declarations.file(**file).role.contains(Role::MANIFEST))
+    {
         if unmatched.is_empty() {
             break;
         }
-        let matching = config.manifests.matching(linker.graph.path(*file));
-        unmatched.retain(|glob| !matching.contains(glob));
+        config
+            .manifests
+            .matching(declarations.path(*file))
+            .iter()
+            .for_each(|glob| _ = unmatched.remove(glob));
     }
-    linker.graph.obstacles.extend(unmatched.iter().map(|glob| {
-        format!(
+
+    for glob in unmatched {
+        declarations.refuse(format!(
             "the glob `{}` under `manifests` in the config matches no file that git tracks.\n\
              Stage the manifests with `git add`, or correct the glob: it starts at the repository's root.",
-            config.settings.manifests[*glob]
-        )
-    }));
+            config.settings.manifests[glob]
+        ));
+    }
 }
 
-fn declare(linker: &mut Linker, file: FileId, dropped: &HashSet<Name>) {
-    for fact in linker.facts(file).iter().filter(|fact| fact.is(Tag::Asset) && !dropped.contains(&fact.name)) {
-        let site = Site { file, line: fact.line };
-        match linker.graph.definitions.with_id(fact.name) {
-            None => drop(linker.add(fact.name, site, REPOSITORY, Traits::DECLARED)),
-            // An entry whose id is an engine asset's path adds to that asset.
-            Some(first) if !linker.graph.asset(first).traits.contains(Traits::DECLARED) => {}
-            Some(first) => linker.graph.clashes.push(Clash { name: fact.name, noun: "id", first, second: first, site }),
+impl Resolve for Manifests {
+    fn files(&self) -> &[FileId] {
+        &self.files
+    }
+
+    fn resolve(&self, file: FileId, resolver: &mut Resolver) {
+        let (mut entry, mut directives) = (NONE, directives::Directives::default());
+        let manifest = resolver.origin(file);
+
+        for (position, fact) in resolver.located(file) {
+            let origin = Origin::new(entry, Site::file(file)).at(position);
+            let of_manifest = manifest.map(|manifest| manifest.at(position));
+            match (fact, of_manifest) {
+                (Fact::Asset { id, .. }, _) => entry = self.entry(resolver, id).unwrap_or(NONE),
+                (Fact::Root { name }, _) => directives.root(resolver, origin.site, name),
+                (Fact::Link { from, to }, _) => directives.link(resolver, origin, from, to),
+                (Fact::OuterToken { text }, Some(origin)) => self.token(resolver, origin, text),
+                (Fact::Salvaged { text }, Some(origin)) => {
+                    resolver.refer_to(origin, Space::ID.of(text), &NAME, Absence::Unexplained)
+                }
+                _ if entry == NONE => {}
+                (Fact::Reference { field, id }, _) => self.reference(resolver, origin, field, id),
+                (Fact::OwnedFile { path }, _) => own(resolver, origin, path),
+                (Fact::Token { text }, _) => self.token(resolver, origin, text),
+                _ => {}
+            }
         }
     }
 }
 
-fn refer(
-    linker: &mut Linker,
-    file: FileId,
-    dropped: &HashSet<Name>,
-    excuse_for: impl Fn(Name) -> Excuse,
-    strays: &mut Strays,
-) {
-    let mut current = None;
-    for fact in linker.facts(file) {
-        let tag = Tag::from_repr(fact.tag);
-        if tag == Some(Tag::Asset) {
-            current = linker.graph.definitions.with_id(fact.name).filter(|_| !dropped.contains(&fact.name));
-        }
-        let site = Site { file, line: fact.line };
-        if tag == Some(Tag::OuterToken) {
-            strays.add(linker, None, site, fact.name);
-        }
-        let Some(asset) = current else { continue };
-        let origin = Origin { asset, site };
-        let kind = match tag {
-            Some(Tag::Explicit) => &EXPLICIT,
-            Some(Tag::Variant) => &VARIANT,
-            Some(Tag::Soft) => &SOFT,
-            Some(Tag::Token) => {
-                strays.add(linker, current, site, fact.name);
-                continue;
-            }
-            Some(Tag::OwnedFile) => {
-                own(linker, origin, fact.name);
-                continue;
-            }
-            _ => continue,
+impl Manifests {
+    fn entry(&self, table: &Table, id: Name) -> Option<AssetId> {
+        table.definitions.with_id(id).filter(|_| !self.dropped.contains(&id))
+    }
+
+    fn reference(&self, resolver: &mut Resolver, origin: Origin, field: Field, id: Name) {
+        let kind = match field {
+            Field::Explicit => &EXPLICIT,
+            Field::Variant => &VARIANT,
+            Field::Soft => &SOFT,
+            Field::Doubtful => return resolver.refer_to(origin, Space::ID.of(id), &NAME, Absence::Unproven),
         };
-        linker.refer_to(origin, Space::ID.of(fact.name), kind, excuse_for(fact.name));
+        let absence = if self.salvaged.contains(&id) {
+            Absence::Unknown("A malformed manifest may declare them. Mend it to make this check exact.")
+        } else if self.is_any_absent {
+            Absence::Unknown(
+                "A manifest's content is not here, and it may declare them. Fetch it to make this check exact.",
+            )
+        } else {
+            Absence::Unexplained
+        };
+        resolver.refer_to(origin, Space::ID.of(id), kind, absence);
+    }
+
+    fn token(&self, resolver: &mut Resolver, origin: Origin, token: Name) {
+        for target in self.token_targets(resolver, origin.site.file, token) {
+            resolver.guess(origin, target, &TOKEN, token);
+        }
+    }
+
+    fn token_targets(&self, table: &Table, manifest: FileId, token: Name) -> Vec<AssetId> {
+        tokens::targets(table, manifest, token, |file| {
+            self.owners.get_or_init(|| self.find_owners(table)).get(&file).copied()
+        })
+    }
+
+    fn find_owners(&self, table: &Table) -> HashMap<FileId, AssetId> {
+        let mut owners = HashMap::default();
+        for &manifest in &self.files {
+            let mut entry = None;
+            for fact in table.facts(manifest) {
+                match (fact, entry) {
+                    (Fact::Asset { id, .. }, _) => entry = self.entry(table, id),
+                    (Fact::OwnedFile { path }, Some(entry)) => {
+                        owners.extend(listed_files(table, manifest, path).map(|file| (file, entry)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        owners
     }
 }
 
-/// An entry of `files` names a file or a whole folder.
-fn own(linker: &mut Linker, origin: Origin, written: Name) {
-    let (store, files) = (linker.graph.store, &linker.graph.inventory.files);
-    let (folder, text) = (paths::folder(linker.graph.path(origin.site.file)), linker.text(written));
+/// An item of `files` names a file or a whole folder.
+fn listed_files(table: &Table, manifest: FileId, written: Name) -> Range<FileId> {
+    let (folder, text) = (paths::folder(table.path(manifest)), table.text(written));
+
     // Most files lie right beside their manifest, which saves a search.
-    let is_it = |file: &FileId| linker.graph.path(*file).strip_suffix(&**text) == Some(folder);
-    if let Some(file) =
-        (origin.site.file.saturating_sub(2)..(origin.site.file + 3).min(files.len() as FileId)).find(is_it)
-    {
-        return own_file(linker, origin, file);
+    let mut neighbours = manifest.saturating_sub(2)..(manifest + 3).min(table.inventory.files.len() as FileId);
+    if let Some(file) = neighbours.find(|file| table.path(*file).strip_suffix(&**text) == Some(folder)) {
+        return file..file + 1;
     }
+
     let path = paths::typed(folder, text);
-    let owned = match store.position(files, &path) {
+    match table.store.position(&table.inventory.files, &path) {
         Ok(file) => file as FileId..file as FileId + 1,
         Err(_) if path.is_empty() => 0..0,
-        Err(_) => store.starting_with(files, &paths::as_folder(&path)),
-    };
-    if owned.is_empty() {
-        let path = linker.graph.name(&path);
-        linker.miss(Missing { written, path, ..origin.wanting(&OWNED_FILE, Space::ID.of(path)) });
+        Err(_) => table.files_starting_with(&paths::as_folder(&path)),
     }
-    owned.for_each(|file| own_file(linker, origin, file));
 }
 
-fn own_file(linker: &mut Linker, origin: Origin, file: FileId) {
-    match linker.origin(file) {
-        Some(engine_asset) => linker.refer(origin, engine_asset.asset, &OWNED_FILE),
-        None => linker.graph.owned.push((origin.asset, file)),
+fn own(resolver: &mut Resolver, origin: Origin, written: Name) {
+    let files = listed_files(resolver, origin.site.file, written);
+    if files.is_empty() {
+        let path = resolver.name(&paths::typed(
+            paths::folder(resolver.path(origin.site.file)),
+            resolver.text(written),
+        ));
+        resolver.miss(Missing {
+            written,
+            path,
+            ..origin.wanting(&OWNED_FILE, Space::ID.of(path))
+        });
+    }
+
+    for file in files {
+        match resolver
+            .origin(file)
+            .filter(|_| !resolver.file(file).role.contains(Role::MANIFEST))
+        {
+            Some(engine_asset) => resolver.refer(origin, engine_asset.asset, &OWNED_FILE),
+            None => resolver.own(origin.asset, file),
+        }
     }
 }

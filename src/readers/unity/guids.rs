@@ -2,16 +2,19 @@
 
 use bstr::ByteSlice;
 
-use super::Tag;
+use super::facts::{Field, Found};
 use crate::store::Facts;
-use crate::text::Lines;
+use crate::text::{At, Lines};
 
 pub const LENGTH: usize = 32;
 pub type Guid = [u8; LENGTH];
 
 /// In lower case. `None` also for zeros, which mean no asset, and for the editor's built-in resources.
 pub fn whole(text: &[u8]) -> Option<Guid> {
-    let mut guid: Guid = text.try_into().ok().filter(|_| text.iter().all(u8::is_ascii_hexdigit))?;
+    let mut guid: Guid = text
+        .try_into()
+        .ok()
+        .filter(|_| text.iter().all(u8::is_ascii_hexdigit))?;
     guid.make_ascii_lowercase();
     let is_zero = |digits: &[u8]| digits.iter().all(|digit| *digit == b'0');
     (!(is_zero(&guid[..16]) && is_zero(&guid[17..]) && b"0def".contains(&guid[16]))).then_some(guid)
@@ -48,10 +51,21 @@ pub fn find(text: &[u8]) -> impl Iterator<Item = (usize, Guid)> {
     })
 }
 
+pub fn add(facts: &mut Facts, field: Field, at: impl Into<At>, guid: &Guid) {
+    facts.add(
+        at,
+        Found::Reference {
+            field,
+            guid,
+            detail: b"",
+        },
+    );
+}
+
 pub fn add_tokens(text: &[u8], facts: &mut Facts) {
     let mut lines = Lines::new(text);
     for (offset, guid) in find(text) {
-        facts.add(Tag::Token, lines.at(offset), &guid, b"");
+        add(facts, Field::Token, lines.locate(&text[offset..][..LENGTH]), &guid);
     }
 }
 
@@ -60,8 +74,12 @@ pub fn add_weak_references(text: &[u8], facts: &mut Facts) {
     let mut lines = Lines::new(text);
     for key in text.find_iter("GUID:") {
         let rest = &text[key + "GUID:".len()..text.len().min(key + 400)];
-        if let Some(guid) = rest.trim_ascii_start().strip_prefix(b"Value:").and_then(from_four_numbers) {
-            facts.add(Tag::AssetReference, lines.at(key), &guid, b"");
+        if let Some(guid) = rest
+            .trim_ascii_start()
+            .strip_prefix(b"Value:")
+            .and_then(from_four_numbers)
+        {
+            add(facts, Field::AssetReference, lines.at(key), &guid);
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, guids};
+use super::facts::{Field, Found};
+use super::guids;
 use crate::readers::binary::{Cursor, Parsed, corrupt};
 use crate::store::{Facts, Note};
 
@@ -34,14 +35,18 @@ pub fn read(bytes: &[u8], facts: &mut Facts) -> Parsed<()> {
         return Err(corrupt());
     }
     cursor.is_big_endian = is_big_endian;
-    let table = if (17..=22).contains(&version) { None } else { Some(older_or_newer_table(bytes)) };
+    let table = if (17..=22).contains(&version) {
+        None
+    } else {
+        Some(older_or_newer_table(bytes))
+    };
     if let Some(table) = table {
         match table {
             Some(table) => read_externals(table, facts)?,
             None => {
                 let why =
                     format!("it is a binary asset of format version {version}. Save it again with Unity 2018 to 6.");
-                facts.push(Note::Unsupported, 0, why.as_bytes(), b"");
+                facts.note(Note::Unsupported, 0, why.as_bytes());
             }
         }
         return Ok(());
@@ -51,7 +56,12 @@ pub fn read(bytes: &[u8], facts: &mut Facts) -> Parsed<()> {
     let has_type_trees = cursor.take(1)?[0] != 0;
     for _ in 0..cursor.count(23)? {
         let class = cursor.u32()?;
-        facts.add(Tag::ObjectClass, 0, class.to_string().as_bytes(), b"");
+        facts.add(
+            0,
+            Found::ObjectClass {
+                number: class.to_string().as_bytes(),
+            },
+        );
         let script_hash = if class == SCRIPT_CLASS { 16 } else { 0 };
         cursor.skip(3 + script_hash + 16)?;
         if has_type_trees {
@@ -82,7 +92,7 @@ fn read_externals(mut cursor: Cursor, facts: &mut Facts) -> Parsed<()> {
         // Each byte is written with its low half first.
         let swapped: Vec<u8> = cursor.take(16)?.iter().map(|byte| byte.rotate_left(4)).collect();
         if let Some(guid) = guids::whole(hex::encode(swapped).as_bytes()) {
-            facts.add(Tag::Object, 0, &guid, b"");
+            guids::add(facts, Field::Object, 0, &guid);
         }
         cursor.skip(4)?;
         skip_c_string(&mut cursor)?;
@@ -96,14 +106,21 @@ fn older_or_newer_table(bytes: &[u8]) -> Option<Cursor<'_>> {
     const HEADER: usize = 20;
     let metadata_size = u32::from_be_bytes(*bytes.first_chunk()?) as usize;
     // A last, empty string follows the table.
-    let metadata = bytes.get(HEADER..(HEADER + metadata_size).checked_sub(1)?).filter(|_| bytes[11] < 17)?;
+    let metadata = bytes
+        .get(HEADER..(HEADER + metadata_size).checked_sub(1)?)
+        .filter(|_| bytes[11] < 17)?;
     let ends_there = |start: &usize| {
         let mut cursor = Cursor::new(&metadata[*start..]);
         let entry = |cursor: &mut Cursor| {
-            cursor.take(21).is_ok_and(|entry| entry[0] == 0 && entry[17] <= 3 && entry[18..] == [0; 3])
+            cursor
+                .take(21)
+                .is_ok_and(|entry| entry[0] == 0 && entry[17] <= 3 && entry[18..] == [0; 3])
                 && skip_c_string(cursor).is_ok()
         };
-        cursor.count(22).is_ok_and(|count| (0..count).all(|_| entry(&mut cursor))) && cursor.rest().is_empty()
+        cursor
+            .count(22)
+            .is_ok_and(|count| (0..count).all(|_| entry(&mut cursor)))
+            && cursor.rest().is_empty()
     };
     (metadata.len().saturating_sub(16 << 10)..metadata.len())
         .find(ends_there)

@@ -2,11 +2,12 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, build_list, guids, serialized};
+use super::facts::{Field, Found, ModelParts};
+use super::{build_list, guids, serialized};
 use crate::readers::{Encoding, Extraction, Format};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
-use crate::text::{Lines, Malformed, conflict_markers, last_word};
+use crate::text::{At, Lines, Malformed, conflict_markers, last_word};
 
 /// Room for an object's header, its name and its first field.
 const FIRST_FIELDS: usize = 1624;
@@ -15,10 +16,15 @@ const FIRST_FIELDS: usize = 1624;
 pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
     // The first field of a collection of localization tables.
     if bytes[..bytes.len().min(FIRST_FIELDS)].contains_str("\n  m_SharedTableData:") {
-        out.facts.add(Tag::FoundByEditor, 0, b"", b"");
+        out.facts.add(0, Found::FoundByEditor {});
     }
     if let Some((_, header)) = bytes[..bytes.len().min(FIRST_FIELDS)].split_once_str("--- !u!") {
-        out.facts.add(Tag::ObjectClass, 0, crate::text::first_word(header), b"");
+        out.facts.add(
+            0,
+            Found::ObjectClass {
+                number: crate::text::first_word(header),
+            },
+        );
     }
     read(bytes, true, out)
 });
@@ -27,7 +33,14 @@ pub static ASSET: Format = Format::new("unity-asset", |bytes, out| {
 pub static SCENE: Format = Format::new("unity-scene", |bytes, out| {
     read(bytes, true, out)?;
     let is_whole = bytes.contains_str("--- !u!") || serialized::is_serialized(bytes);
-    if is_whole { Ok(()) } else { Err(Malformed::at(1, "it holds no Unity object. Restore an earlier version.")) }
+    if is_whole {
+        Ok(())
+    } else {
+        Err(Malformed::at(
+            1,
+            "it holds no Unity object. Restore an earlier version.",
+        ))
+    }
 });
 
 /// A file of any other kind is told by its content, and is not missed when it is in LFS.
@@ -42,38 +55,66 @@ pub static GRAPH: Format = Format::new("unity-graph", |bytes, out| {
     scan(bytes, &mut out.facts);
     for key in bytes.find_iter("ReferenceName") {
         let value = bytes[key + "ReferenceName".len()..].trim_start_with(|padding| "\\\": ".contains(padding));
-        out.facts.add(Tag::ShaderProperty, 0, crate::text::first_word(value), b"");
+        out.facts.add(
+            0,
+            Found::ShaderProperty {
+                name: crate::text::first_word(value),
+            },
+        );
     }
     // Nested JSON has its quotes escaped, so this is the graph's own.
-    if let Some(path) = bytes.split_once_str("\"m_Path\": \"").and_then(|(_, rest)| rest.split_str("\"").next()) {
-        out.facts.add(Tag::ShaderFolder, 0, &crate::paths::as_folder(path), b"");
+    if let Some(path) = bytes
+        .split_once_str("\"m_Path\": \"")
+        .and_then(|(_, rest)| rest.split_str("\"").next())
+    {
+        out.facts.add(
+            0,
+            Found::ShaderFolder {
+                folder: &crate::paths::as_folder(path),
+            },
+        );
     }
     conflict_markers(bytes)
 });
 
-pub static META: Format = Format::new("unity-meta", |bytes, out| {
+pub static META: Format = Format::new("unity-meta", read_meta).tiny();
+
+fn read_meta(bytes: &[u8], out: &mut Extraction) -> Result<(), Malformed> {
     let with_line_feeds = (!bytes.contains(&b'\n')).then(|| bytes.replace("\r", "\n"));
     let text = with_line_feeds.as_deref().unwrap_or(bytes);
-    let value = |key: &str| text.find(key).and_then(|at| text[at + key.len()..].lines().next()).map(<[u8]>::trim_ascii);
-    let own = text.lines().zip(1..).find_map(|(line, number)| Some((number, guids::whole(line.strip_prefix(b"guid:")?.trim_ascii())?)));
-    if let Some((line, guid)) = &own {
-        out.facts.add(Tag::Guid, *line, guid, b"");
+    let value = |key: &str| {
+        text.find(key)
+            .and_then(|at| text[at + key.len()..].lines().next())
+            .map(<[u8]>::trim_ascii)
+    };
+    let own = text.lines().zip(1..).find_map(|(line, number)| {
+        let written = line.strip_prefix(b"guid:")?.trim_ascii();
+        Some((At::new(number, written), guids::whole(written)?))
+    });
+    if let Some((at, guid)) = &own {
+        out.facts.add(*at, Found::Guid { guid });
     }
     if value("\nfolderAsset:") == Some(b"yes") {
-        out.facts.add(Tag::Folder, 0, b"", b"");
+        out.facts.add(0, Found::Folder {});
     }
     if value("  assetBundleName:").is_some_and(|name| !name.is_empty()) {
-        out.facts.add(Tag::InBundle, 0, b"", b"");
+        out.facts.add(0, Found::InBundle {});
     }
-    if text[..text.len().min(200)].contains_str("ModelImporter:") && value(" materialImportMode:").or_else(|| value(" importMaterials:")) != Some(b"0") {
+    if text[..text.len().min(200)].contains_str("ModelImporter:")
+        && value(" materialImportMode:").or_else(|| value(" importMaterials:")) != Some(b"0")
+    {
         let has_own_materials = value(" materialLocation:") == Some(b"1");
-        out.facts.add(Tag::SearchesByName, 0, if has_own_materials { b"" } else { b"materials" }, b"");
+        let parts = if has_own_materials {
+            ModelParts::Textures
+        } else {
+            ModelParts::TexturesAndMaterials
+        };
+        out.facts.add(0, Found::SearchesByName { parts });
     }
     scan(text, &mut out.facts);
     conflict_markers(text)?;
     own.map(drop).ok_or_else(|| Malformed::at(1, "it has no `guid:` line of 32 hex digits in UTF-8 text. Restore an earlier version: a new GUID breaks what uses the asset."))
-})
-.tiny();
+}
 
 fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), Malformed> {
     if text.starts_with(b"%YAML") || text.starts_with(b"--- !u!") || is_editors_own && text.starts_with(b"<<<<<<<") {
@@ -84,7 +125,11 @@ fn read(text: &[u8], is_editors_own: bool, out: &mut Extraction) -> Result<(), M
         let last_line = text.trim_ascii_end().lines().next_back().unwrap_or_default();
         let is_half_a_key =
             text.last().is_some_and(u8::is_ascii_alphanumeric) && last_line.find_byteset(":-%").is_none();
-        if is_half_a_key || last_line.rfind("{fileID").is_some_and(|open| !last_line[open..].contains(&b'}')) {
+        if is_half_a_key
+            || last_line
+                .rfind("{fileID")
+                .is_some_and(|open| !last_line[open..].contains(&b'}'))
+        {
             return Err(Malformed::at(
                 Lines::new(text).of(last_line),
                 "it ends in the middle of a line. Restore an earlier version.",
@@ -119,10 +164,24 @@ struct Scan<'a> {
 
 fn scan(text: &[u8], facts: &mut Facts) {
     let mut lines = Lines::new(text);
-    let mut scan = Scan { text, object: 0, searched: 0, field: 0, searched_for_field: 0, script: None };
+    let mut scan = Scan {
+        text,
+        object: 0,
+        searched: 0,
+        field: 0,
+        searched_for_field: 0,
+        script: None,
+    };
     for (offset, guid) in guids::find(text) {
-        if let Some((tag, extra)) = scan.meaning(offset) {
-            facts.add(tag, lines.at(offset), &guid, &extra);
+        if let Some((field, detail)) = scan.meaning(offset) {
+            facts.add(
+                lines.locate(&text[offset..][..guids::LENGTH]),
+                Found::Reference {
+                    field,
+                    guid: &guid,
+                    detail: &detail,
+                },
+            );
         }
     }
 }
@@ -131,7 +190,9 @@ fn scan(text: &[u8], facts: &mut Facts) {
 fn key_at_end(text: &[u8]) -> (&[u8], &[u8]) {
     let padding = |byte: &&u8| b" \t\r\n\"\\'".contains(byte);
     let trimmed = |text: &'_ [u8]| text.len() - text.iter().rev().take_while(padding).count();
-    let Some(text) = text[..trimmed(text)].strip_suffix(b":") else { return (b"", text) };
+    let Some(text) = text[..trimmed(text)].strip_suffix(b":") else {
+        return (b"", text);
+    };
     let text = &text[..trimmed(text)];
     let key = last_word(text);
     (key, &text[..text.len() - key.len()])
@@ -148,9 +209,13 @@ impl Scan<'_> {
     }
 
     fn script_and_field(&mut self, offset: usize) -> Option<Vec<u8>> {
-        let script = self.script.filter(|script| self.class(offset) == b"114" && *script > self.object)?;
+        let script = self
+            .script
+            .filter(|script| self.class(offset) == b"114" && *script > self.object)?;
         let start = self.searched_for_field.max(script);
-        let breaks = memchr::memchr_iter(b'\n', &self.text[start..offset]).rev().map(|at| start + at);
+        let breaks = memchr::memchr_iter(b'\n', &self.text[start..offset])
+            .rev()
+            .map(|at| start + at);
         let is_field =
             |at: &usize| matches!(self.text[at + 1..], [b' ', b' ', first, ..] if first != b' ' && first != b'-');
         self.field = breaks.into_iter().find(is_field).map_or(self.field, |at| at + 3);
@@ -161,27 +226,30 @@ impl Scan<'_> {
             .then(|| [&self.text[script..script + guids::LENGTH], field].concat())
     }
 
-    fn meaning(&mut self, offset: usize) -> Option<(Tag, Vec<u8>)> {
+    fn meaning(&mut self, offset: usize) -> Option<(Field, Vec<u8>)> {
         let (key, before) = key_at_end(&self.text[offset.saturating_sub(CONTEXT)..offset]);
-        let tag = match key {
+        let field = match key {
             b"guid" => return self.keyed_guid(offset, before),
             b"m_GUID" | b"m_guid"
                 if before.ends_with(b"- ")
-                    && self.text[offset..].lines().nth(1).is_some_and(|next| next.contains_str("ddress:")) =>
+                    && self.text[offset..]
+                        .lines()
+                        .nth(1)
+                        .is_some_and(|next| next.contains_str("ddress:")) =>
             {
-                Tag::AddressableEntry
+                Field::AddressableEntry
             }
-            b"m_AssetGUID" | b"m_assetGUID" => Tag::AssetReference,
-            b"value" if before.trim_ascii_end().ends_with(b"ssetGUID") => Tag::AssetReference,
-            b"m_FunctionSource" => Tag::AssetReference,
+            b"m_AssetGUID" | b"m_assetGUID" => Field::AssetReference,
+            b"value" if before.trim_ascii_end().ends_with(b"ssetGUID") => Field::AssetReference,
+            b"m_FunctionSource" => Field::AssetReference,
             // Ids inside a file, of which there are tens of thousands.
             b"m_Id" | b"m_ObjectId" | b"spriteID" | b"Hash" => return None,
-            _ => Tag::Token,
+            _ => Field::Token,
         };
-        Some((tag, Vec::new()))
+        Some((field, Vec::new()))
     }
 
-    fn keyed_guid(&mut self, offset: usize, before: &[u8]) -> Option<(Tag, Vec<u8>)> {
+    fn keyed_guid(&mut self, offset: usize, before: &[u8]) -> Option<(Field, Vec<u8>)> {
         if before.is_empty() || before.ends_with(b"\n") {
             // A meta's own.
             return None;
@@ -192,34 +260,39 @@ impl Scan<'_> {
             .map(|at| nearby + at)
             .filter(|at| before[*at] == b'{' && before[*at..].contains_str("fileID"));
         let Some(open) = open else {
-            return (self.class(offset) != build_list::CLASS).then(|| (Tag::Token, Vec::new()));
+            return (self.class(offset) != build_list::CLASS).then(|| (Field::Token, Vec::new()));
         };
         let (key, head) = key_at_end(&before[..open]);
-        let tag = match key {
+        let field = match key {
             // These repeat what the nested prefab's own edge says, and can outlive it.
-            b"target" | b"targetCorrespondingSourceObject" if self.class(offset) == b"1001" => Tag::Token,
-            b"m_CorrespondingSourceObject" | b"m_PrefabParentObject" => Tag::Token,
+            b"target" | b"targetCorrespondingSourceObject" if self.class(offset) == b"1001" => Field::Token,
+            b"m_CorrespondingSourceObject" | b"m_PrefabParentObject" => Field::Token,
             b"m_Script" => {
                 self.script = Some(offset);
-                Tag::Script
+                Field::Script
             }
-            b"m_SourcePrefab" | b"m_ParentPrefab" if self.class(offset) == b"1001" => Tag::NestedPrefab,
-            b"m_Parent" if self.class(offset) == b"21" => Tag::MaterialParent,
-            b"m_Shader" if self.class(offset) == b"21" => Tag::Shader,
+            b"m_SourcePrefab" | b"m_ParentPrefab" if self.class(offset) == b"1001" => Field::NestedPrefab,
+            b"m_Parent" if self.class(offset) == b"21" => Field::MaterialParent,
+            b"m_Shader" if self.class(offset) == b"21" => Field::Shader,
             b"m_Texture" if self.class(offset) == b"21" => {
                 // The slot stands on the line above or, before Unity 2017, as `name:` two lines above.
                 let (slot, head) = key_at_end(head);
                 return Some((
-                    Tag::Texture,
-                    if slot == b"second" { last_word(head.trim_ascii_end()) } else { slot }.into(),
+                    Field::Texture,
+                    if slot == b"second" {
+                        last_word(head.trim_ascii_end())
+                    } else {
+                        slot
+                    }
+                    .into(),
                 ));
             }
-            b"subGraph" => Tag::SubGraph,
+            b"subGraph" => Field::SubGraph,
             // A list of what an override removes.
-            b"" if self.class(offset) == b"1001" => Tag::Token,
-            b"" if matches!(self.class(offset), b"687078895" | b"612988286") => Tag::Packable,
-            _ => return Some((Tag::Object, self.script_and_field(offset).unwrap_or_default())),
+            b"" if self.class(offset) == b"1001" => Field::Token,
+            b"" if matches!(self.class(offset), b"687078895" | b"612988286") => Field::Packable,
+            _ => return Some((Field::Object, self.script_and_field(offset).unwrap_or_default())),
         };
-        Some((tag, Vec::new()))
+        Some((field, Vec::new()))
     }
 }

@@ -2,10 +2,10 @@
 
 use bstr::ByteSlice;
 
-use super::Tag;
-use crate::graph::{AssetId, Graph};
+use super::facts::{Fact, Use};
+use crate::graph::{AssetId, Table};
+use crate::readers::conventions::is_among;
 use crate::readers::{Conventions, IdSpelling};
-use crate::store::Fact;
 use crate::text::last_word;
 
 pub static CONVENTIONS: Conventions = Conventions {
@@ -16,10 +16,35 @@ pub static CONVENTIONS: Conventions = Conventions {
     mount: |project| (&project.notes[0], "Content/"),
     caches: &["Saved", "Intermediate", "DerivedDataCache", ".vs"],
     needs_start: |_| true,
-    no_start: ("names no default map", "Choose one under Maps & Modes in the project settings"),
+    no_start: (
+        "names no default map",
+        "Choose one under Maps & Modes in the project settings",
+    ),
     hiding_file: None,
     export_settings: None,
 };
+
+/// The keys of ini files whose values the engine loads, each under the class that declares it.
+pub const LOADED_SETTINGS: &[(&str, Use)] = &[
+    // UGameMapsSettings.
+    ("GameDefaultMap", Use::Load),
+    ("ServerDefaultMap", Use::Load),
+    ("TransitionMap", Use::Load),
+    ("GlobalDefaultGameMode", Use::Load),
+    ("GlobalDefaultServerGameMode", Use::Load),
+    ("GameInstanceClass", Use::Load),
+    // UProjectPackagingSettings.
+    ("MapsToCook", Use::Load),
+    ("DirectoriesToAlwaysCook", Use::Folder),
+    // UAbilitySystemGlobals, which scans all of `/Game` where the key is absent.
+    ("GameplayCueNotifyPaths", Use::Folder),
+];
+
+/// World Partition keeps a map's actors in `__ExternalActors__` and its other objects in `__ExternalObjects__`.
+pub const EXTERNAL_FOLDERS: &str = "__External";
+
+/// Asset localisation puts a copy for each culture under `L10N`.
+pub const LOCALISED_FOLDER: &str = "/l10n/";
 
 pub const LABEL_CLASS: &[u8] = b"PrimaryAssetLabel";
 
@@ -94,22 +119,24 @@ pub fn is_scanned_exactly(class: &[u8]) -> bool {
     [LABEL_CLASS, b"World", b"GameFeatureData"].contains(&class)
 }
 
-fn why_kept(graph: &Graph, asset: AssetId) -> Option<&'static str> {
-    let file = graph.file(graph.asset(asset).site.file);
-    let is_listed = |list: &[&str], name: &[u8]| list.iter().any(|listed| listed.as_bytes() == name);
+fn why_kept(table: &Table, asset: AssetId) -> Option<&'static str> {
+    let file = table.file(table.asset(asset).site.file);
 
-    let mut folders = crate::paths::folder(graph.text(file.alias)).split_str("/");
-    if folders.nth(2).is_some_and(|folder| is_listed(STAGED_FOLDERS, folder)) {
+    let mut folders = crate::paths::folder(table.text(file.alias)).split_str("/");
+    if folders.nth(2).is_some_and(|folder| is_among(STAGED_FOLDERS, folder)) {
         return Some("in a folder that packaging reads by its name");
     }
 
-    let is_plain = |object: &Fact| {
-        let class = graph.text(object.name);
-        is_listed(CONTENT_CLASSES, class)
-            || is_listed(BLUEPRINT_CLASSES, class) && is_listed(PLAIN_PARENTS, graph.text(object.extra))
+    let is_plain = |(class, parent): (&[u8], &[u8])| {
+        is_among(CONTENT_CLASSES, class) || is_among(BLUEPRINT_CLASSES, class) && is_among(PLAIN_PARENTS, parent)
     };
-    let objects = graph.store.facts(file.record).iter().filter(|fact| fact.is(Tag::Class));
-    let mut objects = objects.filter(|object| !graph.text(object.name).ends_with(b"GeneratedClass")).peekable();
+    let objects = table.facts_of(asset).filter_map(|fact| match fact {
+        Fact::Class { class, parent } => Some((table.text(class).as_bytes(), table.text(parent).as_bytes())),
+        _ => None,
+    });
+    let mut objects = objects
+        .filter(|(class, _)| !class.ends_with(b"GeneratedClass"))
+        .peekable();
 
     let is_content = objects.peek().is_some() && objects.all(is_plain);
     (!is_content).then_some("of a class that the engine or a plug-in may find by its type")

@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 
+use super::conventions;
+use super::facts::{Found, Use, add};
 use super::summary::{Summary, Table, Versions, skip_string, string};
-use super::{Tag, add, conventions};
 use crate::readers::Format;
 use crate::readers::binary::{Cursor, Parsed, corrupt};
 use crate::store::{Facts, Note};
@@ -23,7 +24,7 @@ pub static PACKAGE: Format = Format::new("unreal-package", |bytes, out| {
             result => return result,
         }
     };
-    out.facts.push(Note::Unsupported, 0, why.as_bytes(), b"");
+    out.facts.note(Note::Unsupported, 0, why.as_bytes());
     Ok(())
 });
 
@@ -53,14 +54,22 @@ impl<'a> Names<'a> {
             return Err(corrupt());
         }
         let mut name = string(&mut entry)?;
-        name.extend(cursor.u32()?.checked_sub(1).into_iter().flat_map(|number| format!("_{number}").into_bytes()));
+        name.extend(
+            cursor
+                .u32()?
+                .checked_sub(1)
+                .into_iter()
+                .flat_map(|number| format!("_{number}").into_bytes()),
+        );
         Ok(name)
     }
 }
 
 fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) -> Parsed<()> {
-    let header =
-        bytes.get(..summary.header_size).filter(|_| summary.bulk_offset <= bytes.len() as u64).ok_or_else(corrupt)?;
+    let header = bytes
+        .get(..summary.header_size)
+        .filter(|_| summary.bulk_offset <= bytes.len() as u64)
+        .ok_or_else(corrupt)?;
     let names = Names::new(header, summary.names, versions)?;
     let import_size = 28 + if versions.ue4 >= 520 { 8 } else { 0 } + if versions.ue5 >= 1003 { 4 } else { 0 };
     let mut imports = summary.imports.open(header, import_size)?;
@@ -68,7 +77,11 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
     if summary.imports.offset + summary.imports.count * import_size != summary.exports.offset && !versions.is_known() {
         return Err(corrupt());
     }
-    let Registry { hard_in_game, soft_in_game, has_previews } = read_registry(header, summary, versions, facts)?;
+    let Registry {
+        hard_in_game,
+        soft_in_game,
+        has_previews,
+    } = read_registry(header, summary, versions, facts)?;
     let bit = |bits: Option<&[u8]>, position: usize| Some(bits?.get(position / 8)? >> (position % 8) & 1 == 1);
     for position in 0..summary.imports.count {
         let mut import = Cursor::new(imports.take(import_size)?);
@@ -77,7 +90,11 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
             import.skip(20)?;
             add(
                 facts,
-                if bit(hard_in_game, position).unwrap_or(true) { Tag::Import } else { Tag::EditorImport },
+                if bit(hard_in_game, position).unwrap_or(true) {
+                    Use::Import
+                } else {
+                    Use::EditorImport
+                },
                 0,
                 &names.read(&mut import)?,
             );
@@ -85,10 +102,18 @@ fn read(bytes: &[u8], summary: &Summary, versions: Versions, facts: &mut Facts) 
     }
     let mut soft = summary.soft_packages.open(header, 4)?;
     for position in 0..summary.soft_packages.count {
-        let name = if versions.ue4 >= 514 { names.read(&mut soft)? } else { string(&mut soft)? };
+        let name = if versions.ue4 >= 514 {
+            names.read(&mut soft)?
+        } else {
+            string(&mut soft)?
+        };
         add(
             facts,
-            if bit(soft_in_game, position).unwrap_or(!has_previews) { Tag::Soft } else { Tag::EditorSoft },
+            if bit(soft_in_game, position).unwrap_or(!has_previews) {
+                Use::Soft
+            } else {
+                Use::EditorSoft
+            },
             0,
             &name,
         );
@@ -123,8 +148,13 @@ fn read_registry<'a>(
         let (path, class) = (string(&mut cursor)?, string(&mut cursor)?);
         let last_part = |text: &[u8]| text.rsplit_str(".").next().unwrap_or_default().to_lowercase();
         match last_part(&class).as_slice() {
-            b"objectredirector" => facts.add(Tag::Redirector, 0, &last_part(&path), b""),
-            b"soundclass" | b"soundmix" | b"soundsubmix" => facts.add(Tag::SoundClass, 0, b"", b""),
+            b"objectredirector" => facts.add(
+                0,
+                Found::Redirector {
+                    object: &last_part(&path),
+                },
+            ),
+            b"soundclass" | b"soundmix" | b"soundsubmix" => facts.add(0, Found::SoundClass {}),
             b"skeleton"
             | b"physicsasset"
             | b"animsequence"
@@ -137,9 +167,15 @@ fn read_registry<'a>(
         }
 
         let parent = read_parent(&mut cursor)?;
-        facts.add(Tag::Class, 0, conventions::short_class(&class), conventions::short_class(&parent));
+        facts.add(
+            0,
+            Found::Class {
+                class: conventions::short_class(&class),
+                parent: conventions::short_class(&parent),
+            },
+        );
         if class.ends_with(conventions::LABEL_CLASS) && header.contains_str("bLabelAssetsInMyDirectory") {
-            facts.add(Tag::LabelsFolder, 0, b"", b"");
+            facts.add(0, Found::LabelsFolder {});
         }
     }
     let Some(offset) = dependency_offset
@@ -151,7 +187,11 @@ fn read_registry<'a>(
     cursor.position = offset;
     let mut bits = |expected: usize| {
         let count = cursor.u32()? as usize;
-        if count == expected { cursor.take(count.div_ceil(32) * 4) } else { Err(corrupt()) }
+        if count == expected {
+            cursor.take(count.div_ceil(32) * 4)
+        } else {
+            Err(corrupt())
+        }
     };
     Ok(Registry {
         hard_in_game: Some(bits(summary.imports.count)?),

@@ -2,9 +2,10 @@
 
 use bstr::ByteSlice;
 
-use super::{Tag, add, conventions, package_name};
+use super::conventions;
+use super::facts::{Found, Matching, Use, add, package_name};
+use crate::linker::WILDCARD;
 use crate::paths;
-use crate::readers::matching::WILDCARD;
 use crate::readers::{Encoding, Format, code};
 use crate::snapshot::LfsPolicy;
 use crate::store::Facts;
@@ -23,14 +24,14 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
         };
         let key = last_word(key.trim_ascii_end());
         if key == b"GameDefaultMap" && !matches!(value.trim_ascii(), b"" | b"None") {
-            out.facts.add(Tag::DefaultMap, number, b"", b"");
+            out.facts.add(number, Found::DefaultMap {});
         }
         match key {
             b"PrimaryAssetTypesToScan" if let Some(class) = scanned_class(value) => {
                 for (field, path) in paths_in(value) {
                     match package_name(path).filter(|_| field == b"Path") {
-                        Some((folder, _)) => out.facts.add(Tag::ClassScan, number, &folder, class),
-                        None => add(&mut out.facts, Tag::Literal, number, path),
+                        Some((folder, _)) => out.facts.add(number, Found::ClassScan { folder: &folder, class }),
+                        None => add(&mut out.facts, Use::Literal, number, path),
                     }
                 }
             }
@@ -38,14 +39,19 @@ pub static INI: Format = Format::new("unreal-ini", |bytes, out| {
             key if key.ends_with(b"Redirects") || key == b"DirectoriesToNeverCook" => {}
             b"DirectoriesToAlwaysCook" if !only_value(value).starts_with(b"/") => {
                 // Older editors write the folder from `Content/`.
-                add(&mut out.facts, Tag::Folder, number, &[b"/Game/", only_value(value)].concat())
+                add(
+                    &mut out.facts,
+                    Use::Folder,
+                    number,
+                    &[b"/Game/", only_value(value)].concat(),
+                )
             }
             b"GameDefaultMap" | b"ServerDefaultMap" | b"TransitionMap" | b"MapsToCook"
                 if !only_value(value).starts_with(b"/") =>
             {
                 add_map(&mut out.facts, number, only_value(value))
             }
-            key => paths_in(value).for_each(|(field, path)| add(&mut out.facts, tag_of(key, field), number, path)),
+            key => paths_in(value).for_each(|(field, path)| add(&mut out.facts, use_of(key, field), number, path)),
         }
     }
     conflict_markers(bytes)
@@ -62,32 +68,30 @@ fn scanned_class(value: &[u8]) -> Option<&[u8]> {
 fn only_value(value: &[u8]) -> &[u8] {
     let value = value.trim_ascii();
     let field = value.strip_prefix(b"(").and_then(|fields| fields.split_once_str("="));
-    field.map_or(value, |(_, value)| value).trim_with(|edge| "\") ".contains(edge))
+    field
+        .map_or(value, |(_, value)| value)
+        .trim_with(|edge| "\") ".contains(edge))
 }
 
 /// The engine finds a map by its bare name, and options can follow that.
 fn add_map(facts: &mut Facts, line: u32, written: &[u8]) {
     let path = written.split_str("?").next().unwrap_or_default();
-    facts.add(Tag::Map, line, &paths::stem(path).to_lowercase(), b"");
+    facts.add(
+        line,
+        Found::Map {
+            name: &paths::stem(path).to_lowercase(),
+        },
+    );
 }
 
-fn tag_of(key: &[u8], field: &[u8]) -> Tag {
-    match (key, field) {
-        (
-            b"GameDefaultMap"
-            | b"ServerDefaultMap"
-            | b"TransitionMap"
-            | b"GlobalDefaultGameMode"
-            | b"GlobalDefaultServerGameMode"
-            | b"GameInstanceClass"
-            | b"MapsToCook",
-            _,
-        ) => Tag::Load,
-        (b"DirectoriesToAlwaysCook" | b"GameplayCueNotifyPaths", _) | (b"PrimaryAssetTypesToScan", b"Path") => {
-            Tag::Folder
-        }
-        _ => Tag::Literal,
+fn use_of(key: &[u8], field: &[u8]) -> Use {
+    if (key, field) == (b"PrimaryAssetTypesToScan", b"Path") {
+        return Use::Folder;
     }
+    let setting = conventions::LOADED_SETTINGS
+        .iter()
+        .find(|(name, _)| name.as_bytes() == key);
+    setting.map_or(Use::Literal, |(_, how)| *how)
 }
 
 /// Each mounted path in a value, quoted or not, with the name of the field that it is assigned to.
@@ -115,13 +119,21 @@ fn add_redirect(facts: &mut Facts, value: &[u8]) {
         )
     };
     if let (Some(old), Some(new)) = (field("OldName"), field("NewName")) {
-        let is_partial =
-            ["MatchSubstring", "MatchWildcard"].iter().any(|flag| field(flag).is_some_and(|value| value == b"true"));
+        let is_partial = ["MatchSubstring", "MatchWildcard"]
+            .iter()
+            .any(|flag| field(flag).is_some_and(|value| value == b"true"));
+        let matching = if is_partial {
+            Matching::AnyPart
+        } else {
+            Matching::WholeName
+        };
         facts.add(
-            if is_partial { Tag::PartialRedirect } else { Tag::Redirect },
             0,
-            &old.replace("...", ""),
-            &new.replace("...", ""),
+            Found::Redirect {
+                matching,
+                old: &old.replace("...", ""),
+                new: &new.replace("...", ""),
+            },
         );
     }
 }
@@ -130,15 +142,26 @@ pub static CODE: Format = Format::new("unreal-code", |bytes, out| {
     code::literals(bytes, |literal| {
         // A copied reference is `Class'/Game/A.A'`.
         let path = code::with_wildcards(literal.text.split_str("'").nth(1).unwrap_or(literal.text));
-        let loaders =
-            ["FObjectFinder<", "FClassFinder<", "StaticLoadObject(", "StaticLoadClass(", "LoadObject<", "LoadClass<"];
+        let loaders = [
+            "FObjectFinder<",
+            "FClassFinder<",
+            "StaticLoadObject(",
+            "StaticLoadClass(",
+            "LoadObject<",
+            "LoadClass<",
+        ];
         let is_load = || {
             literal.is_whole_argument()
                 && !path.contains(&WILDCARD)
                 && loaders.iter().any(|loader| literal.statement().contains_str(loader))
         };
         if path.starts_with(b"/") {
-            add(&mut out.facts, if is_load() { Tag::Load } else { Tag::Literal }, literal.line, &path);
+            add(
+                &mut out.facts,
+                if is_load() { Use::Load } else { Use::Literal },
+                literal.at(),
+                &path,
+            );
         } else if ["OpenLevel(", "ServerTravel(", "ClientTravel(", "LoadStreamLevel("]
             .iter()
             .any(|call| literal.statement().contains_str(call))
@@ -157,7 +180,7 @@ pub static DATA: Format = Format {
     encoding: Encoding::Unicode,
     ..Format::new("unreal-data", |bytes, out| {
         for (line, number) in bytes.lines().zip(1..) {
-            paths_in(line).for_each(|(_, path)| add(&mut out.facts, Tag::Listed, number, &code::with_wildcards(path)));
+            paths_in(line).for_each(|(_, path)| add(&mut out.facts, Use::Listed, number, &code::with_wildcards(path)));
         }
         Ok(())
     })

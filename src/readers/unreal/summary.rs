@@ -8,7 +8,11 @@ use crate::text::Malformed;
 const MAGIC: u32 = 0x9E2A_83C1;
 const FILTER_EDITOR_ONLY: u32 = 0x8000_0000;
 /// The versions that Unreal 5.7 writes.
-const NEWEST: Versions = Versions { legacy: -9, ue4: 522, ue5: 1018 };
+const NEWEST: Versions = Versions {
+    legacy: -9,
+    ue4: 522,
+    ue5: 1018,
+};
 
 #[derive(Clone, Copy)]
 pub struct Versions {
@@ -54,14 +58,21 @@ pub struct Table {
 
 impl Table {
     fn read(cursor: &mut Cursor) -> Parsed<Self> {
-        Ok(Self { count: cursor.u32()? as usize, offset: cursor.u32()? as usize })
+        Ok(Self {
+            count: cursor.u32()? as usize,
+            offset: cursor.u32()? as usize,
+        })
     }
 
     /// A cursor at its first entry, once its entries of at least `entry_size` bytes are known to fit.
     pub fn open<'a>(self, header: &'a [u8], entry_size: usize) -> Parsed<Cursor<'a>> {
         let mut cursor = Cursor::new(header);
         cursor.position = self.offset;
-        if self.count.saturating_mul(entry_size) <= cursor.rest().len() { Ok(cursor) } else { Err(corrupt()) }
+        if self.count.saturating_mul(entry_size) <= cursor.rest().len() {
+            Ok(cursor)
+        } else {
+            Err(corrupt())
+        }
     }
 }
 
@@ -81,8 +92,15 @@ pub fn string(cursor: &mut Cursor) -> Parsed<Vec<u8>> {
     let length = cursor.u32()?.cast_signed();
     let units = length.unsigned_abs() as usize;
     let text: String = if length < 0 {
-        let pairs = cursor.take(units.saturating_mul(2))?.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair));
-        char::decode_utf16(pairs).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        let pairs = cursor
+            .take(units.saturating_mul(2))?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|pair| u16::from_le_bytes(*pair));
+        char::decode_utf16(pairs)
+            .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect()
     } else {
         // One byte a character, as in Latin-1.
         cursor.take(units)?.iter().copied().map(char::from).collect()
@@ -126,7 +144,11 @@ impl Summary {
         skip_if(cursor, ue5 >= 1015, 16)?;
         skip_if(cursor, ue5 >= 1014, 4)?;
         cursor.skip(4)?;
-        let soft_packages = if ue4 >= 384 { Table::read(cursor)? } else { Table::default() };
+        let soft_packages = if ue4 >= 384 {
+            Table::read(cursor)?
+        } else {
+            Table::default()
+        };
         // Searchable names, thumbnails, type hierarchies and the package's GUIDs.
         skip_if(cursor, ue4 >= 510, 4)?;
         cursor.skip(4)?;

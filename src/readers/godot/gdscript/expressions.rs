@@ -1,15 +1,17 @@
 //! The path that an expression builds, as far as it can be known.
 
 use super::{LONGEST_EXPRESSION, Script};
+use crate::linker::WILDCARD;
 use crate::readers::code::{LONGEST_NAME, with_wildcards};
 use crate::readers::godot::constants::{NAME_END, NAME_START, SCRIPT_ALIAS};
 use crate::readers::godot::syntax::unescape;
 use crate::readers::godot::tokens::Token::{Mark, Text, Word};
-use crate::readers::matching::WILDCARD;
 
 impl Script<'_> {
     pub(super) fn text(&mut self, at: usize) -> Vec<u8> {
-        let Text { raw, is_raw, .. } = self.token(at) else { return Vec::new() };
+        let Text { raw, is_raw, .. } = self.token(at) else {
+            return Vec::new();
+        };
         self.is_taken[at] = true;
         if is_raw { raw.into() } else { unescape(raw).into() }
     }
