@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::holds::{Ground, Hold};
 use super::{Proof, Usage, Weight};
-use crate::graph::{Adjacency, AssetId, NONE};
+use crate::graph::{Adjacency, AssetId, Group, NONE};
 
 /// Holds that keep the same assets, and that one entry of `dismiss` lets go of, if any can.
 pub struct Clue<'p> {
@@ -83,48 +83,95 @@ fn drafts<'p>(doubtful: &[&'p Hold], between_assets: &[&'p Hold]) -> Vec<Draft<'
     let mut by_file: Vec<&Hold> = doubtful.iter().chain(between_assets).copied().collect();
     by_file.sort_by_key(|hold| (&hold.path, hold.ground.can_be_dismissed(), hold.targets.len()));
 
-    let (mut drafts, mut by_targets) = (Vec::<Draft>::new(), HashMap::default());
     let is_between_assets: HashSet<*const Hold> = between_assets.iter().map(|hold| std::ptr::from_ref(*hold)).collect();
-    for holds in by_file.chunk_by(|one, other| one.path == other.path) {
-        for (is_list, mut pairs) in clues_in_file(holds, |hold| is_between_assets.contains(&std::ptr::from_ref(hold))) {
-            let first = pairs
-                .iter()
-                .map(|(_, hold)| *hold)
-                .min_by_key(|hold| hold.line)
-                .unwrap_or(holds[0]);
-            pairs.sort_by_key(|(target, _)| *target);
-            let (mut targets, behind): (Vec<AssetId>, Vec<&Hold>) = pairs.into_iter().unzip();
-            let mut holders: Vec<AssetId> = behind.iter().map(|hold| hold.from).collect();
-            holders.dedup();
+    let is_no_clue = |hold: &Hold| is_between_assets.contains(&std::ptr::from_ref(hold));
 
-            // The same folder in ten scripts is one clue.
-            let key = first
-                .ground
-                .can_be_dismissed()
-                .then(|| (wording(&first.ground, is_list), targets.clone()));
-            let position = key.map_or(drafts.len(), |key| *by_targets.entry(key).or_insert(drafts.len()));
-            if position == drafts.len() {
-                let [alone, total] = [Weight::default(); 2];
-                let targets = std::mem::take(&mut targets);
-                let clue = Clue {
-                    holds: Vec::new(),
-                    is_list,
-                    targets,
-                    alone,
-                    total,
-                    assets: Vec::new(),
-                };
-                drafts.push(Draft {
-                    clue,
-                    behind,
-                    holders: Vec::new(),
-                });
-            }
-            drafts[position].clue.holds.push(first);
-            drafts[position].holders.extend(holders);
+    let mut drafts = Drafts::default();
+    let mut by_guesses: HashMap<_, Vec<_>> = HashMap::default();
+    for holds in by_file.chunk_by(|one, other| one.path == other.path) {
+        let guesses = shared_guesses(holds);
+        if let Some(earlier) = guesses.as_ref().and_then(|guesses| by_guesses.get(guesses)) {
+            drafts.repeat(earlier, holds);
+            continue;
+        }
+
+        let clues = clues_in_file(holds, is_no_clue).into_iter();
+        let added: Vec<_> = clues.map(|(is_list, pairs)| drafts.add(is_list, pairs)).collect();
+        by_guesses.extend(guesses.map(|guesses| (guesses, added)));
+    }
+    drafts.list
+}
+
+/// All that decides the clues of a file that only guesses at groups. It is the same for the many files that name one folder.
+fn shared_guesses<'p>(holds: &[&'p Hold]) -> Option<Vec<(&'p Ground, *const AssetId)>> {
+    let is_shared_guess = |hold: &Hold| {
+        matches!(hold.ground, Ground::Guess { .. })
+            && hold.from == holds[0].from
+            && hold.targets.len() > 1
+            && !hold.targets.contains(&hold.from)
+    };
+    holds
+        .iter()
+        .map(|hold| is_shared_guess(hold).then(|| (&hold.ground, hold.targets.as_ptr())))
+        .collect()
+}
+
+#[derive(Default)]
+struct Drafts<'p> {
+    list: Vec<Draft<'p>>,
+    by_targets: HashMap<(&'static str, Vec<AssetId>), usize>,
+}
+
+impl<'p> Drafts<'p> {
+    /// Gives the clue's position, and its first hold in this file.
+    fn add(&mut self, is_list: bool, mut pairs: Pairs<'p>) -> (usize, &'p Hold) {
+        let first = pairs
+            .iter()
+            .map(|(_, hold)| *hold)
+            .min_by_key(|hold| hold.line)
+            .unwrap_or(pairs[0].1);
+        pairs.sort_by_key(|(target, _)| *target);
+        let (targets, behind): (Vec<AssetId>, Vec<&Hold>) = pairs.into_iter().unzip();
+        let mut holders: Vec<AssetId> = behind.iter().map(|hold| hold.from).collect();
+        holders.dedup();
+
+        // The same folder in ten scripts is one clue.
+        let key = first
+            .ground
+            .can_be_dismissed()
+            .then(|| (wording(&first.ground, is_list), targets.clone()));
+        let next = self.list.len();
+        let draft = key.map_or(next, |key| *self.by_targets.entry(key).or_insert(next));
+        if draft == next {
+            let [alone, total] = [Weight::default(); 2];
+            let clue = Clue {
+                holds: Vec::new(),
+                is_list,
+                targets,
+                alone,
+                total,
+                assets: Vec::new(),
+            };
+            self.list.push(Draft {
+                clue,
+                behind,
+                holders: Vec::new(),
+            });
+        }
+
+        self.list[draft].clue.holds.push(first);
+        self.list[draft].holders.extend(holders);
+        (draft, first)
+    }
+
+    /// Adds a file to the clues of an earlier one with the same guesses.
+    fn repeat(&mut self, earlier: &[(usize, &Hold)], holds: &[&'p Hold]) {
+        for (draft, twin) in earlier {
+            let is_alike = |hold: &&&Hold| hold.ground == twin.ground && Group::ptr_eq(&hold.targets, &twin.targets);
+            self.list[*draft].clue.holds.extend(holds.iter().find(is_alike));
+            self.list[*draft].holders.push(holds[0].from);
         }
     }
-    drafts
 }
 
 /// Each target, with the hold behind it.

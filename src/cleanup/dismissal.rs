@@ -3,7 +3,7 @@
 use bstr::{BStr, ByteSlice};
 use foldhash::{HashMap, HashSet};
 
-use super::{Clue, Proof};
+use super::{Clue, Hold, Proof};
 use crate::config::DismissEntry;
 use crate::graph::{AssetId, Graph, Kind};
 use crate::paths;
@@ -15,44 +15,67 @@ const MOST_NAMED: usize = 3;
 pub fn dismissals(proof: &Proof, clues: &[&Clue]) -> Vec<Option<DismissEntry>> {
     let graph = proof.graph;
 
-    // All that `dismiss` could drop from each of these files. A mention may be what keeps an asset surely in use.
     let files = clues
         .iter()
         .flat_map(|clue| &clue.holds)
-        .map(|hold| (hold.path.as_bstr(), Vec::new()));
-    let mut at_stake: HashMap<&BStr, Vec<AssetId>> = files.collect();
+        .map(|hold| (hold.path.as_bstr(), Stake::default()));
+    let mut stakes: HashMap<&BStr, Stake> = files.collect();
     for hold in proof.holds.0.iter().filter(|hold| hold.ground.can_be_dismissed()) {
-        at_stake
+        stakes
             .entry(hold.path.as_bstr())
-            .and_modify(|assets| assets.extend(hold.targets.iter().filter(|target| **target != hold.from)));
+            .and_modify(|stake| stake.holds.push(hold));
     }
-    let mut needed: HashSet<(&BStr, AssetId)> = HashSet::default();
     for reference in graph.references_where(Kind::is_sure) {
-        let path = graph.path(reference.site.file);
-        match at_stake.get_mut(path) {
-            Some(assets) if reference.kind.can_be_dismissed() => assets.push(reference.to),
-            Some(_) => drop(needed.insert((path, reference.to))),
+        match stakes.get_mut(graph.path(reference.site.file)) {
+            Some(stake) if reference.kind.can_be_dismissed() => stake.mentioned.push(reference.to),
+            Some(stake) => _ = stake.needed.insert(reference.to),
             None => {}
         }
     }
 
     let entry = |clue: &&Clue| {
         let files = clue.holds.iter().map(|hold| hold.path.as_bstr());
-        let others = files.clone().flat_map(|path| {
-            let needed = &needed;
-            at_stake[path]
-                .iter()
-                .copied()
-                .filter(move |asset| !needed.contains(&(path, *asset)))
-        });
-        let others = others.filter(|asset| clue.targets.binary_search(asset).is_err());
+        let mut others = at_stake(files.clone().map(|path| &stakes[path]));
+        others.retain(|asset| clue.targets.binary_search(asset).is_err());
 
-        clue.holds[0].ground.can_be_dismissed().then(|| DismissEntry {
+        DismissEntry {
             from: files.map(literal).collect::<Vec<_>>().into(),
-            to: covering(graph, &clue.targets, others).into(),
-        })
+            to: covering(graph, &clue.targets, others.into_iter()).into(),
+        }
     };
-    clues.iter().map(entry).collect()
+    clues
+        .iter()
+        .map(|clue| clue.holds[0].ground.can_be_dismissed().then(|| entry(clue)))
+        .collect()
+}
+
+/// All that `dismiss` could drop from one file.
+#[derive(Default)]
+struct Stake<'p> {
+    holds: Vec<&'p Hold>,
+    /// A mention may be what keeps an asset surely in use.
+    mentioned: Vec<AssetId>,
+    /// What a sure reference in the file keeps anyway.
+    needed: HashSet<AssetId>,
+}
+
+fn at_stake<'s>(stakes: impl Iterator<Item = &'s Stake<'s>>) -> HashSet<AssetId> {
+    let (mut assets, mut whole_groups) = (HashSet::default(), HashSet::default());
+    for stake in stakes {
+        assets.extend(stake.mentioned.iter().filter(|asset| !stake.needed.contains(asset)));
+
+        for hold in &stake.holds {
+            if whole_groups.contains(&hold.targets.as_ptr()) {
+                continue;
+            }
+            let counts = |asset: &&AssetId| **asset != hold.from && !stake.needed.contains(asset);
+            assets.extend(hold.targets.iter().filter(counts));
+            if hold.targets.iter().all(|asset| assets.contains(asset)) {
+                whole_groups.insert(hold.targets.as_ptr());
+            }
+        }
+    }
+    assets
 }
 
 /// The shorter of two lists: the targets themselves, or their folder with exceptions.

@@ -180,7 +180,10 @@ impl Holds {
         {
             let id = if owner == NONE { path.as_bstr() } else { graph.id(owner) };
             let dismissals = graph.inventory.config.dismissals_from([&path, id]);
-            targets.retain(|target| !dismissals.iter().any(|entry| entry.to.matches(graph.id(*target))));
+            if !dismissals.is_empty() {
+                let stays = |target: &AssetId| !dismissals.iter().any(|entry| entry.to.matches(graph.id(*target)));
+                targets = targets.iter().copied().filter(stays).collect();
+            }
 
             let ground = if is_prefix {
                 Ground::Guess { kind: "path", text }
@@ -192,7 +195,7 @@ impl Holds {
                 path,
                 line,
                 ground,
-                targets: targets.into(),
+                targets,
             });
         }
     }

@@ -52,7 +52,8 @@ impl<'g> Territory<'g> {
     /// Sibling projects share file names and even GUIDs, and mean their own by them.
     pub fn can_name(&self, home: ProjectId, project: ProjectId) -> bool {
         let (one, other) = (&self.project(home).root, &self.project(project).root);
-        one.starts_with(other)
+        home == project
+            || one.starts_with(other)
             || other.starts_with(one)
             || self.graph.sees(home, project)
             || self.graph.sees(project, home)

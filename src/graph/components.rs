@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::{AssetId, Graph, Looping, NONE, Reference};
+use super::{Adjacency, AssetId, Graph, Looping, NONE, Reference};
 
 pub struct Components {
     /// The weakest kind of reference that counts.
@@ -18,6 +18,10 @@ pub struct Components {
 impl Components {
     /// Tarjan's search, with its stack on the heap.
     pub(super) fn new(graph: &Graph, least: Looping) -> Self {
+        // The search jumps about in memory, so it gets a copy of just what it needs.
+        let steps = graph.links.references.iter().filter(|step| step.kind.looping >= least);
+        let targets = Adjacency::from_pairs(graph.assets.len(), steps.map(|step| (step.from, step.to)));
+
         let mut of = vec![NONE; graph.assets.len()];
         // The earliest visit that each open asset leads back to; 0 before its own.
         let mut low = vec![0_u32; graph.assets.len()];
@@ -29,20 +33,18 @@ impl Components {
                     visits += 1;
                     low[asset as usize] = visits;
                     open.push(asset);
-                    path.push((asset, visits, graph.outgoing.of(asset)));
+                    path.push((asset, visits, targets.of(asset)));
                 }
                 let Some((asset, visit, remaining)) = path.last_mut() else {
                     break;
                 };
-                if let Some(&position) = remaining.first() {
-                    let Reference { to: target, kind, .. } = graph.links.references[position as usize];
-                    let counts = kind.looping >= least;
-                    if counts && low[target as usize] == 0 {
+                if let Some(&target) = remaining.first() {
+                    if low[target as usize] == 0 {
                         // The edge stays, to be weighed when the search comes back.
                         entering = Some(target);
                         continue;
                     }
-                    if counts && of[target as usize] == NONE {
+                    if of[target as usize] == NONE {
                         has_loop = true;
                         low[*asset as usize] = low[*asset as usize].min(low[target as usize]);
                     }

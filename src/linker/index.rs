@@ -22,6 +22,8 @@ type GroupKey = (u64, u64);
 
 pub struct Index<'t> {
     pub(super) table: &'t Table<'t>,
+    /// Each asset's, side by side. Every reference looks at its target's, and resolving is bound by memory.
+    pub(super) traits: Vec<Traits>,
     groups: Mutex<HashMap<GroupKey, Arc<OnceLock<Group>>>>,
     /// How many assets searches have looked at one by one.
     scanned: AtomicUsize,
@@ -36,6 +38,7 @@ impl<'t> Index<'t> {
         let (groups, scanned, by_file_name, by_segment, by_id, by_reversed_id) = Default::default();
         Self {
             table,
+            traits: table.assets.iter().map(|asset| asset.traits).collect(),
             groups,
             scanned,
             by_file_name,

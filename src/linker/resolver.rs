@@ -83,6 +83,11 @@ impl<'t> Resolver<'t> {
         self.table
     }
 
+    #[inline]
+    pub fn has_traits(&self, asset: AssetId, traits: Traits) -> bool {
+        self.index.traits[asset as usize].contains(traits)
+    }
+
     pub fn refer(&mut self, origin: Origin, to: AssetId, kind: &'static Kind) {
         self.guess(origin, to, kind, Name::NONE);
     }

@@ -211,6 +211,8 @@ fn a_folder_that_many_scripts_name_is_stored_once() {
 
     repo.shell("ulimit -d 150000; RAYON_NUM_THREADS=2 assetgate check")
         .exits(0);
+    let listing = repo.shell("ulimit -d 150000; RAYON_NUM_THREADS=2 assetgate unused");
+    listing.exits(0).says("s7.gd");
     repo.run("why art/9.png").says("possibly reachable").says("s7.gd");
 }
 

@@ -168,7 +168,7 @@ impl<'s> Scan<'s> {
             line,
             text: text.into(),
             is_prefix: false,
-            targets,
+            targets: self.search.group(targets),
         }
     }
 

@@ -9,16 +9,17 @@ mod skipped;
 mod views;
 
 use std::io::Read;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use bstr::BString;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Options;
 use super::sight::{Obstruction, Unseen};
 use super::territory::Territory;
-use crate::graph::{AssetId, NONE, Traits};
+use crate::graph::{AssetId, Group, NONE, Traits};
 use crate::paths;
 use crate::progress::Progress;
 use crate::readers::manifest;
@@ -38,7 +39,7 @@ pub struct Sighting {
     pub text: BString,
     /// The text is only the start of its targets' paths.
     pub is_prefix: bool,
-    pub targets: Vec<AssetId>,
+    pub targets: Group,
 }
 
 #[derive(Default)]
@@ -92,6 +93,7 @@ struct Search<'s> {
     dictionary: Dictionary,
     /// For each file, the one asset that it goes with, or `NONE`.
     owners: Vec<AssetId>,
+    groups: Mutex<HashSet<Group>>,
 }
 
 /// Looks for the names of the assets in `open`, which is sorted.
@@ -127,6 +129,7 @@ pub fn run(territory: &Territory, open: &[AssetId], options: &Options) -> Result
             options,
             dictionary: Dictionary::new(territory, open)?,
             owners: owners(territory),
+            groups: Mutex::default(),
         };
         let tracked = (0..graph.inventory.files.len() as FileId)
             .into_par_iter()
@@ -177,6 +180,19 @@ fn owners(territory: &Territory) -> Vec<AssetId> {
 }
 
 impl Search<'_> {
+    /// Many files may name the same many assets, and share one list of them.
+    fn group(&self, assets: Vec<AssetId>) -> Group {
+        let group = Group::from(assets);
+        if group.len() <= 1 {
+            return group;
+        }
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        groups.get(&group).cloned().unwrap_or_else(|| {
+            groups.insert(group.clone());
+            group
+        })
+    }
+
     fn tracked(&self, file: FileId) -> Result<Found> {
         let graph = self.territory.graph;
         let state = graph.file(file);
@@ -366,14 +382,15 @@ impl Search<'_> {
         }
 
         for (mut sighting, extension) in std::mem::take(&mut found.stems) {
-            sighting.targets.retain(|target| {
+            let is_completed = |target: &AssetId| {
                 let project = self.territory.graph.asset(*target).project;
                 homes
                     .get(&extension)
                     .into_iter()
                     .flatten()
                     .any(|home| self.territory.can_name(*home, project))
-            });
+            };
+            sighting.targets = self.group(sighting.targets.iter().copied().filter(is_completed).collect());
             found
                 .sightings
                 .extend(Some(sighting).filter(|sighting| !sighting.targets.is_empty()));

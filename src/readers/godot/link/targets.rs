@@ -18,14 +18,17 @@ impl Follower<'_, '_> {
     /// A known UID wins; failing that the path is used; failing that the reference dangles.
     pub fn target(&mut self, origin: Origin, written: Name, uid: Name, kind: &'static Kind) -> Option<AssetId> {
         let table = self.resolver.table();
-        let (by_uid, by_path) = (
-            table.target(Space::IDENTITY.of(uid), origin),
-            lookup::by_name(table, written, origin),
-        );
+        let by_path = lookup::by_name(table, written, origin);
+        // Should another file have the UID too, the clash is the fault.
+        let agrees = |target: &AssetId| {
+            uid.is_some() && table.asset(*target).identity == uid && table.is_in_sight(*target, origin)
+        };
+        let by_uid = by_path
+            .filter(agrees)
+            .or_else(|| table.target(Space::IDENTITY.of(uid), origin));
+
         match (by_uid, by_path) {
             (None, None) => self.miss(origin, written, uid, kind),
-            // With two files that have the UID, the clash is the fault.
-            (Some(_), Some(other)) if by_path != by_uid && table.asset(other).identity == uid => return by_path,
             (Some(target), _) if by_path != by_uid => {
                 by_path.inspect(|other| self.resolver.guess(origin, *other, &kinds::OLD_PATH, written));
                 self.stale(
@@ -41,7 +44,7 @@ impl Follower<'_, '_> {
         let target = by_uid.or(by_path)?;
         // A model's importer reads its side files directly.
         let is_loaded = || !Flags::of(table, origin.site.file).intersects(Flags::UNSCANNED | Flags::MODEL);
-        if table.has_traits(target, Traits::DORMANT)
+        if self.resolver.has_traits(target, Traits::DORMANT)
             && is_loaded()
             && Flags::of_asset(table, target).contains(Flags::IMPORTED)
         {
