@@ -153,6 +153,8 @@ fn join(table: &Table, declared: Declared, resolved: Resolved) -> Links {
     owned.extend(resolved.owned);
     faults.extend(resolved.faults);
     faults.retain(|fault| !table.is_excluded(fault.site.file));
+    // Of two faults with one subject the first is reported, and a broken reference says more than a broken habit.
+    faults.sort_by_key(|fault| fault.is_by_convention);
     obstacles.extend(resolved.obstacles);
 
     let mut has_start = vec![false; table.inventory.projects.len()];

@@ -386,3 +386,19 @@ fn a_damaged_bitmap_font_in_an_addon_does_not_block() {
         .put("addons/gut/code.fnt", b"RSRC\0\0\0\0\0\0\0\0\x02\0\0\0")
         .finds(&[]);
 }
+
+#[test]
+fn a_lost_sidecar_whose_uid_is_used_says_so() {
+    let repo = game();
+    for name in ["a", "b", "c"] {
+        repo.put(&format!("{name}.png"), "")
+            .put(&format!("{name}.png.import"), import(name, ""));
+    }
+    repo.put("main.tscn", scene(&["a.png|a"])).commit();
+
+    repo.remove("a.png.import b.png.import")
+        .gate()
+        .exits(1)
+        .says("a.png  is committed without its .import file, so the UID")
+        .says("b.png  is committed without its .import file, so each checkout");
+}
