@@ -1,8 +1,6 @@
 //! Bundles that need each other's content, which costs build time and memory.
 
-use crate::graph::{
-    Adjacency, AssetId, GroupReference, Kind, Links, Looping, NONE, Origin, Reference, Strength, Table, Traits,
-};
+use crate::graph::{Adjacency, AssetId, Kind, Links, Looping, NONE, Origin, Reference, Strength, Table, Traits};
 use crate::store::Name;
 
 static NEEDS_BUNDLE: Kind = Kind {
@@ -21,18 +19,7 @@ pub fn link(table: &Table, links: &mut Links) {
         return;
     }
 
-    let with_groups = |is_wanted: fn(&Kind) -> bool| {
-        let groups = links
-            .group_references
-            .iter()
-            .filter(move |reference| is_wanted(reference.each.kind));
-        let singles = links
-            .references
-            .iter()
-            .filter(move |reference| is_wanted(reference.kind));
-        singles.copied().chain(groups.flat_map(GroupReference::spelt_out))
-    };
-    let mut entries: Vec<Reference> = with_groups(|kind| kind.is_bundling).collect();
+    let mut entries: Vec<Reference> = links.references_where(|kind| kind.is_bundling).collect();
     entries.retain(|entry| !table.has_traits(entry.to, Traits::FOLDER));
     entries.sort_by_key(|entry| (entry.site.file, entry.site.line));
 
@@ -40,7 +27,9 @@ pub fn link(table: &Table, links: &mut Links) {
     entries
         .iter()
         .for_each(|entry| bundle_of[entry.to as usize] = entry.from);
-    let hard = with_groups(|kind| kind.strength == Strength::Hard).map(|edge| (edge.from, edge.to));
+    let hard = links
+        .references_where(|kind| kind.strength == Strength::Hard)
+        .map(|edge| (edge.from, edge.to));
     let needs = Adjacency::from_pairs(table.assets.len(), hard);
 
     let (mut visited_for, mut needed_by) = (vec![NONE; table.assets.len()], vec![NONE; table.assets.len()]);

@@ -6,7 +6,6 @@ use crate::config::Dismissal;
 use crate::evidence::Surroundings;
 use crate::graph::{AssetId, Fault, FaultKind, Group, Links, NONE, Reference, Site, Table};
 use crate::paths;
-use crate::store::{FileId, Role};
 
 pub fn apply(table: &Table, links: &mut Links) {
     let config = &table.inventory.config;
@@ -62,13 +61,8 @@ pub fn apply(table: &Table, links: &mut Links) {
         }
     }
 
-    if let Some(config) = table
-        .inventory
-        .files
-        .iter()
-        .position(|file| file.role.contains(Role::CONFIG))
-    {
-        links.faults.extend(idle_entries(table, Site::file(config as FileId)));
+    if let Some(config) = table.inventory.config_file() {
+        links.faults.extend(idle_entries(table, Site::file(config)));
     }
 }
 

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::evidence;
-use crate::graph::{Damage, Graph, Links, NONE, Strength, Table, Traits};
+use crate::graph::{Damage, Graph, Links, NONE, Table, Traits};
 use crate::linker::{Declarations, Declared, Index, Resolve, Resolved, Resolver};
 use crate::readers::{ENGINES, manifest};
 use crate::store::{FileId, Inventory, Name, Role, Store};
@@ -118,7 +118,7 @@ fn apply_traits(table: &mut Table, resolved: &mut Resolved) {
     for reference in resolved
         .group_references
         .iter()
-        .filter(|reference| reference.each.kind.strength != Strength::Guess)
+        .filter(|reference| reference.each.kind.is_sure())
     {
         if seen.insert(reference.group_key()) {
             reference

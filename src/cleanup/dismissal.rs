@@ -25,7 +25,7 @@ pub fn dismissals(proof: &Proof, clues: &[&Clue]) -> Vec<Option<DismissEntry>> {
             .entry(hold.path.as_bstr())
             .and_modify(|stake| stake.holds.push(hold));
     }
-    for reference in graph.references_where(Kind::is_sure) {
+    for reference in graph.links.references_where(Kind::is_sure) {
         match stakes.get_mut(graph.path(reference.site.file)) {
             Some(stake) if reference.kind.can_be_dismissed() => stake.mentioned.push(reference.to),
             Some(stake) => _ = stake.needed.insert(reference.to),

@@ -209,7 +209,7 @@ impl Holds {
 
         let held_anyway = unconditional.iter().flat_map(|(_, hold)| hold.targets.iter().copied());
         let seen = RefCell::new(HashSet::default());
-        let is_new = |targets: &&Group| Group::strong_count(targets) == 1 || seen.borrow_mut().insert(targets.as_ptr());
+        let is_new = |targets: &&Group| seen.borrow_mut().insert(targets.as_ptr());
         graph.closure(
             graph.asset_ids().filter(|asset| stays(*asset)).chain(held_anyway),
             |asset| {

@@ -185,12 +185,9 @@ fn without_start(territory: &Territory, unused: &HashMap<ProjectId, Vec<AssetId>
         .filter(|(id, game)| *id != REPOSITORY && !game.is_package);
 
     // A file that cannot be read may be the one that names the start, and is a blind spot of its own.
-    let is_whole = |game: ProjectId| {
-        graph
-            .reach_doubts()
-            .iter()
-            .all(|doubt| graph.file(doubt.file).project != game)
-    };
+    let doubts = graph.reach_doubts();
+    let is_whole = |game: ProjectId| doubts.iter().all(|doubt| graph.file(doubt.file).project != game);
+
     let spots = games
         .filter(|(game, _)| !graph.links.has_start[*game as usize] && is_whole(*game))
         .filter_map(|(game, project)| {

@@ -8,7 +8,7 @@ use crate::config::Patterns;
 use crate::graph::{AssetId, Graph};
 use crate::paths;
 use crate::readers::{Conventions, reader_of};
-use crate::store::{Project, ProjectId, REPOSITORY};
+use crate::store::{ProjectId, REPOSITORY};
 
 pub struct Territory<'g> {
     pub graph: &'g Graph<'g>,
@@ -33,10 +33,6 @@ impl<'g> Territory<'g> {
         }
     }
 
-    pub fn project(&self, project: ProjectId) -> &'g Project {
-        &self.graph.inventory.projects[project as usize]
-    }
-
     pub fn conventions(&self, project: ProjectId) -> Option<&'static Conventions> {
         self.conventions[project as usize]
     }
@@ -51,7 +47,7 @@ impl<'g> Territory<'g> {
 
     /// Sibling projects share file names and even GUIDs, and mean their own by them.
     pub fn can_name(&self, home: ProjectId, project: ProjectId) -> bool {
-        let (one, other) = (&self.project(home).root, &self.project(project).root);
+        let (one, other) = (&self.graph.project(home).root, &self.graph.project(project).root);
         home == project
             || one.starts_with(other)
             || other.starts_with(one)
@@ -62,8 +58,8 @@ impl<'g> Territory<'g> {
     /// An asset's path as its engine writes it, such as `res://art/a.png`.
     pub fn engine_path(&self, asset: AssetId) -> Option<BString> {
         let project = self.graph.asset(asset).project;
-        let (mount, folder) = (self.conventions(project)?.mount)(self.project(project));
-        let inside = self.graph.id(asset).get(self.project(project).root.len()..)?;
+        let (mount, folder) = (self.conventions(project)?.mount)(self.graph.project(project));
+        let inside = self.graph.id(asset).get(self.graph.project(project).root.len()..)?;
         let (head, rest) = inside.split_at_checked(folder.len())?;
         head.eq_ignore_ascii_case(folder.as_bytes())
             .then(|| [mount, rest].concat().into())
@@ -89,7 +85,7 @@ impl<'g> Territory<'g> {
                     .get(root)
                     .into_iter()
                     .flatten()
-                    .map(|project| self.project(*project));
+                    .map(|project| self.graph.project(*project));
                 projects.any(|project| by_engine.get(project.engine).is_some_and(|caches| caches.matches(top)))
             })
         })

@@ -168,7 +168,7 @@ impl<'r> Reading<'r> {
         let mut is_entered = vec![false; graph.inventory.projects.len()];
         for asset in graph
             .asset_ids()
-            .filter(|asset| graph.asset(*asset).traits.contains(Traits::ROOT) || graph.reach(*asset) == Reach::Sure)
+            .filter(|asset| graph.has_traits(*asset, Traits::ROOT) || graph.reach(*asset) == Reach::Sure)
         {
             is_entered[graph.asset(asset).project as usize] = true;
         }

@@ -135,7 +135,7 @@ fn without(graph: &Graph, assets: impl Iterator<Item = AssetId>) -> (Inventory, 
     let mut stays = vec![true; graph.inventory.files.len()];
     let mut dropped = HashSet::default();
     for asset in assets {
-        if graph.asset(asset).traits.contains(Traits::DECLARED) {
+        if graph.has_traits(asset, Traits::DECLARED) {
             dropped.insert(graph.asset(asset).id);
         } else {
             graph.files_of(asset).for_each(|file| stays[file as usize] = false);

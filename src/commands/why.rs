@@ -62,7 +62,7 @@ fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, o
     let graph = reading.graph;
     let (id, chain, mut reach) = (graph.id(asset), graph.chain(asset), graph.reach(asset));
 
-    let is_settled = reach == Reach::Sure || graph.asset(asset).traits.contains(Traits::KEPT);
+    let is_settled = reach == Reach::Sure || graph.has_traits(asset, Traits::KEPT);
     let proof = (!is_settled)
         .then(|| reading.prove(&shared.levels(), true))
         .transpose()?;
@@ -86,7 +86,7 @@ fn explain(reading: &Reading, shared: &Shared, asset: AssetId, format: Format, o
     };
     let start = graph.id(chain.first().map_or(asset, |step| step.from));
     let verdict = match reach {
-        _ if graph.asset(asset).traits.contains(Traits::ROOT) => {
+        _ if graph.has_traits(asset, Traits::ROOT) => {
             "is a root: the config names it, or the engine uses it by convention.".into()
         }
         Reach::Sure => format!("is reachable from the root {start}:"),

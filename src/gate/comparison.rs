@@ -14,7 +14,7 @@ use crate::graph::{Absence, Graph, Looping, Missing, Strength};
 use crate::load::Loader;
 use crate::rules::{Past, Snapshots};
 use crate::snapshot::Commit;
-use crate::store::{Inventory, Note, Role};
+use crate::store::{Inventory, Note};
 use crate::{assemble, evidence};
 
 struct Earlier {
@@ -182,9 +182,7 @@ impl Comparison {
             .iter()
             .map(|earlier| &earlier.inventory)
             .chain([&self.subject.inventory]);
-        inventories.all(|inventory| {
-            inventory.projects.len() <= 1 && !inventory.files.iter().any(|file| file.role.contains(Role::CONFIG))
-        })
+        inventories.all(|inventory| inventory.projects.len() <= 1 && inventory.config_file().is_none())
     }
 
     /// Judges the subject and hands the outcome to `then`. `levels` are those of the command line.

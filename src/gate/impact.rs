@@ -29,12 +29,12 @@ impl Impact {
                 .counterpart(graph, *asset)
                 .is_none_or(|old| content(baseline, old) != content(graph, *asset))
         };
-        let sure = graph.references_where(Kind::is_sure);
+        let sure = graph.links.references_where(Kind::is_sure);
         let referrers = Adjacency::from_pairs(graph.assets.len(), sure.map(|edge| (edge.to, edge.from)));
         let mut roots = graph.closure(listed.iter().copied().filter(is_changed), |asset| {
             referrers.of(asset).iter().copied()
         });
-        roots.retain(|asset| graph.asset(*asset).traits.contains(Traits::ROOT));
+        roots.retain(|asset| graph.has_traits(*asset, Traits::ROOT));
         graph.sort_by_id(&mut roots);
         let mut deleted = baseline.listed();
         deleted.retain(|old| is_reached(baseline, *old) && graph.counterpart(baseline, *old).is_none());
@@ -53,7 +53,7 @@ fn content(graph: &Graph, asset: AssetId) -> impl PartialEq {
         .files_of(asset)
         .map(|file| graph.store.entry(graph.file(file)))
         .collect();
-    let is_declared = graph.asset(asset).traits.contains(Traits::DECLARED);
+    let is_declared = graph.has_traits(asset, Traits::DECLARED);
     let declared = graph.references_from(asset).take_while(|_| is_declared);
     (blobs, declared.map(|edge| graph.asset(edge.to).id).collect::<Vec<_>>())
 }

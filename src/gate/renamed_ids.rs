@@ -10,7 +10,7 @@ use crate::store::{Name, hash_of};
 pub fn renamed_ids(snapshots: Snapshots, findings: &[Finding]) -> HashMap<Name, Name> {
     let (graph, mut renamed) = (snapshots.graph, HashMap::default());
     let is_only_in = |one: &Graph, other: &Graph, asset: AssetId| {
-        one.asset(asset).traits.contains(Traits::DECLARED) && other.definitions.with_id(one.asset(asset).id).is_none()
+        one.has_traits(asset, Traits::DECLARED) && other.definitions.with_id(one.asset(asset).id).is_none()
     };
     for past in snapshots.pasts.iter().map(|past| past.graph) {
         let ends = findings.iter().flat_map(|finding| [finding.from.id, finding.to.id]);
@@ -46,6 +46,7 @@ fn outlines(graph: &Graph, assets: impl Iterator<Item = AssetId>) -> Vec<(AssetI
         return Vec::new();
     }
     let found = graph
+        .links
         .references_where(Kind::is_sure)
         .map(|edge| (edge.from, edge.kind, graph.asset(edge.to).id));
     let missing = graph

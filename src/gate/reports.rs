@@ -108,6 +108,7 @@ impl<'g> Reports<'g> {
         let is_listed = |asset| self.graph.asset(asset).is_listed();
         let edges = self
             .graph
+            .links
             .references_where(|kind| kind.is_reported)
             .filter(|edge| is_listed(edge.from) && is_listed(edge.to));
         let edges: HashSet<_> = edges.map(|edge| (edge.from, edge.to, edge.kind.name)).collect();
@@ -135,7 +136,7 @@ impl<'g> Reports<'g> {
         let roots = self
             .listed
             .iter()
-            .filter(|asset| self.graph.asset(**asset).traits.contains(Traits::ROOT));
+            .filter(|asset| self.graph.has_traits(**asset, Traits::ROOT));
         let digest = digest(&reachable);
         ReachReport {
             node_count: self.node_count(),

@@ -12,7 +12,7 @@ use crate::load::Loader;
 use crate::readers::ENGINES;
 use crate::rules::Rule;
 use crate::snapshot::{Commit, Repo};
-use crate::store::{Inventory, Role, Store};
+use crate::store::{Inventory, Store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target<'t> {
@@ -135,7 +135,7 @@ impl Subject {
 fn require_known_rules(store: &Store, inventory: &Inventory) -> Result<()> {
     for id in inventory.config.settings.rules.0.keys() {
         if let Err(error) = Rule::try_from(id.clone()) {
-            let config = inventory.files.iter().find(|file| file.role.contains(Role::CONFIG));
+            let config = inventory.config_file().map(|file| inventory.files[file as usize]);
             let path = config.map_or(config::DEFAULT_PATH.into(), |file| store.names.text(file.path));
             bail!("the config {path} is invalid: in `rules`: {error}");
         }

@@ -208,7 +208,7 @@ fn predates_convention(snapshots: Snapshots, finding: &Finding) -> bool {
         && snapshots.baselines().any(|baseline| {
             baseline
                 .with_id(finding.from.id)
-                .is_some_and(|asset| baseline.asset(asset).traits.contains(Traits::LACKS_SIDECAR))
+                .is_some_and(|asset| baseline.has_traits(asset, Traits::LACKS_SIDECAR))
         })
 }
 

@@ -51,6 +51,21 @@ pub struct Links {
     pub obstacles: Vec<String>,
 }
 
+impl Links {
+    /// Every reference of the wanted kinds. With the guesses, their number can be the square of the assets'.
+    pub fn references_where(&self, is_wanted: fn(&Kind) -> bool) -> impl Iterator<Item = Reference> + Clone {
+        let singles = self
+            .references
+            .iter()
+            .filter(move |reference| is_wanted(reference.kind));
+        let groups = self
+            .group_references
+            .iter()
+            .filter(move |reference| is_wanted(reference.each.kind));
+        singles.copied().chain(groups.flat_map(GroupReference::spelt_out))
+    }
+}
+
 pub struct Graph<'a> {
     table: Table<'a>,
     pub links: Links,
@@ -128,21 +143,6 @@ impl<'a> Graph<'a> {
         self.single_references_from(asset)
             .copied()
             .chain(self.group_references_from(asset).flat_map(GroupReference::spelt_out))
-    }
-
-    /// Every reference of the wanted kinds. With the guesses, their number can be the square of the assets'.
-    pub fn references_where(&self, is_wanted: fn(&Kind) -> bool) -> impl Iterator<Item = Reference> + Clone {
-        let singles = self
-            .links
-            .references
-            .iter()
-            .filter(move |reference| is_wanted(reference.kind));
-        let groups = self
-            .links
-            .group_references
-            .iter()
-            .filter(move |reference| is_wanted(reference.each.kind));
-        singles.copied().chain(groups.flat_map(GroupReference::spelt_out))
     }
 
     /// The files that a checkout holds for an asset: its own, its sidecars and those that it declares.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{AssetId, Damage, Graph, NONE, Reference, Strength, Traits};
+use super::{AssetId, Damage, Graph, NONE, Reference, Traits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -83,9 +83,7 @@ impl Graph<'_> {
                     .chain(to_groups)
                     .for_each(|step| match self.step(step) {
                         (reference, _) if !counts(reference) => {}
-                        (reference, _) if level == Reach::Sure && reference.kind.strength == Strength::Guess => {
-                            guesses.push(step)
-                        }
+                        (reference, _) if level == Reach::Sure && !reference.kind.is_sure() => guesses.push(step),
                         (_, targets) => spreading.enter(targets, step, level),
                     });
             }
@@ -116,7 +114,7 @@ impl Graph<'_> {
 
     /// Whether the faults of an asset count. `NONE` stands for a file that is no asset.
     pub fn is_judged(&self, asset: AssetId) -> bool {
-        asset == NONE || !self.asset(asset).traits.contains(Traits::DORMANT) || self.reach(asset) == Reach::Sure
+        asset == NONE || !self.has_traits(asset, Traits::DORMANT) || self.reach(asset) == Reach::Sure
     }
 
     /// The references by which `asset` is reached, from the last back to the first.

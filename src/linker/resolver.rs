@@ -99,7 +99,7 @@ impl<'t> Resolver<'t> {
             return;
         }
         let reference = self.reference(origin, to, kind, clue);
-        let is_sure = reference.kind.strength != Strength::Guess && reference.kind.if_unlisted.is_none();
+        let is_sure = reference.kind.is_sure() && reference.kind.if_unlisted.is_none();
         if is_sure && self.has_traits(to, Traits::INCIDENTAL) {
             self.lose(to, Traits::INCIDENTAL);
         }
@@ -168,7 +168,7 @@ impl<'t> Resolver<'t> {
     }
 
     pub fn miss(&mut self, mut missing: Missing) {
-        if missing.kind.strength == Strength::Guess || self.is_excluded(missing.site.file) {
+        if !missing.kind.is_sure() || self.is_excluded(missing.site.file) {
             return;
         }
         if missing.kind.strength == Strength::Mention && missing.absence == Absence::Unexplained {

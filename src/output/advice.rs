@@ -4,7 +4,7 @@ use bstr::{BStr, BString};
 
 use super::explain::{Explainer, MOST_STEPS, chain_text, size_text};
 use super::{Block, Note, size_of};
-use crate::graph::{Absence, AssetId, Damage, Missing, Reach, Reference, Strength, Traits};
+use crate::graph::{Absence, AssetId, Damage, Missing, Reach, Reference, Traits};
 use crate::rules::{self, Detail, Finding, Past, Rule, Whereabouts};
 use crate::store;
 use crate::text::count;
@@ -130,7 +130,7 @@ impl Explainer<'_> {
         };
         let needs = |asset| {
             old.references_from(asset)
-                .filter(|step| step.kind.strength != Strength::Guess)
+                .filter(|step| step.kind.is_sure())
                 .map(|step| step.to)
                 .filter(has_fallen)
         };

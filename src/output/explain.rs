@@ -6,7 +6,7 @@ use bstr::{BStr, BString};
 
 use super::escape;
 use super::near::{Near, near};
-use crate::graph::{AssetId, Graph, Missing, Reach, Reference, Strength};
+use crate::graph::{AssetId, Graph, Missing, Reach, Reference};
 use crate::paths;
 use crate::rules::{self, Detail, Finding, Rule, Status, Whereabouts};
 use crate::snapshot::{Blobs, Repo};
@@ -167,8 +167,6 @@ impl<'e> Explainer<'e> {
     }
 
     pub(super) fn is_guessed(&self, asset: AssetId) -> bool {
-        self.graph
-            .steps_back(asset)
-            .any(|step| step.kind.strength == Strength::Guess)
+        self.graph.steps_back(asset).any(|step| !step.kind.is_sure())
     }
 }

@@ -77,7 +77,7 @@ impl<'g> Drawing<'g> {
         references.dedup_by_key(|edge| key(edge));
         // A guess adds nothing to a reference between the same two assets.
         let pairs = references.chunk_by(|left, right| (left.from, left.to) == (right.from, right.to));
-        let is_guess = |edge: &Reference| edge.kind.strength == Strength::Guess;
+        let is_guess = |edge: &Reference| !edge.kind.is_sure();
         let references = pairs
             .flat_map(|pair| {
                 pair.iter()
@@ -98,7 +98,7 @@ impl<'g> Drawing<'g> {
     }
 
     fn is_root(&self, asset: AssetId) -> bool {
-        self.graph.asset(asset).traits.contains(Traits::ROOT)
+        self.graph.has_traits(asset, Traits::ROOT)
     }
 
     pub fn write_json(&self, out: &mut dyn Write) -> Result<()> {

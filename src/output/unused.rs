@@ -143,7 +143,7 @@ impl<'g> Unused<'g> {
         };
         let mut rows: HashMap<&BStr, (u64, usize, AssetId)> = HashMap::default();
         for &(asset, bytes) in &self.unreachable {
-            let is_file = !graph.asset(asset).traits.contains(Traits::DECLARED);
+            let is_file = !graph.has_traits(asset, Traits::DECLARED);
             let folder =
                 paths::folders_above(graph.id(asset)).find(|folder| is_file && dead_folders.contains_key(folder));
             let row = rows
@@ -155,9 +155,7 @@ impl<'g> Unused<'g> {
         rows.sort_by_key(|(name, (bytes, ..))| (Reverse(*bytes), *name));
         for (name, (bytes, assets, first)) in rows {
             let note = match assets {
-                1 if graph.asset(first).traits.contains(Traits::FORWARDER) => {
-                    "  (a redirector that nothing needs)".into()
-                }
+                1 if graph.has_traits(first, Traits::FORWARDER) => "  (a redirector that nothing needs)".into(),
                 1 => String::new(),
                 _ => format!("  (the whole folder: {assets} assets)"),
             };
@@ -179,7 +177,7 @@ impl<'g> Unused<'g> {
         for (asset, _) in self
             .unreachable
             .iter()
-            .filter(|(asset, _)| !graph.asset(*asset).traits.contains(Traits::DECLARED))
+            .filter(|(asset, _)| !graph.has_traits(*asset, Traits::DECLARED))
         {
             graph.files_of(*asset).for_each(|file| stays[file as usize] = 0);
             paths::folders_above(graph.id(*asset))

@@ -100,6 +100,13 @@ impl Default for Inventory {
     }
 }
 
+impl Inventory {
+    pub fn config_file(&self) -> Option<FileId> {
+        let position = self.files.iter().position(|file| file.role.contains(Role::CONFIG));
+        position.map(|position| position as FileId)
+    }
+}
+
 impl Store {
     /// Where `path` is, or where it would be inserted.
     pub fn position(&self, files: &[File], path: &[u8]) -> Result<usize, usize> {

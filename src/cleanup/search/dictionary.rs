@@ -134,7 +134,7 @@ impl Dictionary {
         let graph = territory.graph;
         let (mut terms, mut engine_paths) = (Terms::default(), Vec::new());
 
-        let is_declared = |asset: AssetId| graph.asset(asset).traits.contains(Traits::DECLARED);
+        let is_declared = |asset: AssetId| graph.has_traits(asset, Traits::DECLARED);
         let staying = graph
             .links
             .owned
@@ -162,7 +162,7 @@ impl Dictionary {
                     IdSpelling::Bytes(bytes) => terms.add(Form::BinaryId, &bytes, asset),
                 }
             }
-            let (mount, _) = (conventions.mount)(territory.project(state.project));
+            let (mount, _) = (conventions.mount)(territory.graph.project(state.project));
             if !mount.is_empty() {
                 terms.term(Form::Mount, mount);
             }

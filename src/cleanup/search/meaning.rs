@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::boundaries::{Match, Medium};
 use super::dictionary::{Form, Term, TermId};
 use super::{Found, Search, Sighting, Source, skipped, views};
-use crate::graph::{AssetId, Graph, NONE, Strength};
+use crate::graph::{AssetId, Graph, NONE};
 use crate::paths::{self, Extension};
 use crate::readers::ENGINES;
 use crate::store::ProjectId;
@@ -293,7 +293,7 @@ impl<'s> Scan<'s> {
         let owner = Some(self.source.owner).filter(|owner| *owner != NONE);
         let references = owner.into_iter().flat_map(|owner| self.graph.references_from(owner));
         references
-            .filter(|reference| reference.kind.strength != Strength::Guess)
+            .filter(|reference| reference.kind.is_sure())
             .map(|reference| reference.to)
     }
 
@@ -304,7 +304,7 @@ impl<'s> Scan<'s> {
         }
         let territory = self.search.territory;
         let in_home = territory.conventions(self.home).and_then(|conventions| {
-            let project = territory.project(self.home);
+            let project = territory.graph.project(self.home);
             let (mount, folder) = (conventions.mount)(project);
             self.graph
                 .with_id(&[&project.root, folder.as_bytes(), written.strip_prefix(mount)?].concat())
@@ -328,7 +328,7 @@ impl<'s> Scan<'s> {
     fn by_relative_path(&self, written: &[u8], namesakes: &[AssetId]) -> Option<Vec<AssetId>> {
         let bases = [
             paths::folder(self.source.path),
-            &self.search.territory.project(self.home).root,
+            &self.graph.project(self.home).root,
             b"",
         ];
         let path = bases

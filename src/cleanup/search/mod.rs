@@ -351,7 +351,7 @@ impl Search<'_> {
         let declared = |id: &str| {
             graph
                 .with_id(id.as_bytes())
-                .filter(|asset| graph.asset(*asset).traits.contains(Traits::DECLARED))
+                .filter(|asset| graph.has_traits(*asset, Traits::DECLARED))
         };
 
         let (mut scan, mut lines, mut done) = (Scan::new(self, *source), crate::text::Lines::new(bytes), 0);

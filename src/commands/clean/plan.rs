@@ -121,7 +121,7 @@ impl Plan {
             .filter(is_free)
             .collect();
         let mut manifests: Vec<FileId> = going()
-            .filter(|asset| graph.asset(*asset).traits.contains(Traits::DECLARED))
+            .filter(|asset| graph.has_traits(*asset, Traits::DECLARED))
             .map(|asset| graph.asset(asset).site.file)
             .collect();
         manifests.dedup();
@@ -253,11 +253,9 @@ fn add_emptied_folders(
     let mut gone: HashSet<_> = files.iter().map(|file| graph.file(*file).path).collect();
     let mut folders: Vec<AssetId> = graph
         .asset_ids()
-        .filter(|asset| graph.asset(*asset).traits.contains(Traits::FOLDER | Traits::INCIDENTAL))
+        .filter(|asset| graph.has_traits(*asset, Traits::FOLDER | Traits::INCIDENTAL))
         .collect();
-    folders.retain(|folder| {
-        graph.reach(*folder) == Reach::Kept && !graph.asset(*folder).traits.contains(Traits::EXCLUDED)
-    });
+    folders.retain(|folder| graph.reach(*folder) == Reach::Kept && !graph.has_traits(*folder, Traits::EXCLUDED));
     // Innermost first.
     folders.sort_by_key(|folder| std::cmp::Reverse(graph.id(*folder).len()));
     for folder in folders {

@@ -12,19 +12,14 @@ use crate::output::escape::terminal;
 use crate::paths;
 use crate::readers::reader_of;
 use crate::snapshot::Repo;
-use crate::store::{Project, Role};
+use crate::store::Project;
 
 const HIDING_NOTE: &str = "The engine skips this folder, so that assetgate's files stay out of the exported game.\n";
 
 /// Adds the files that hide ours to those that are about to be written.
 pub fn hide_our_files(repo: &Repo, graph: &Graph, files: &mut OutFiles, out: &mut dyn Write) -> Result<()> {
-    let config = graph
-        .inventory
-        .files
-        .iter()
-        .find(|file| file.role.contains(Role::CONFIG));
     let mut ours: Vec<String> = files.0.iter().map(|(path, _)| path.clone()).collect();
-    ours.extend(config.map(|file| graph.text(file.path).to_string()));
+    ours.extend(graph.inventory.config_file().map(|file| graph.path(file).to_string()));
     ours.sort();
     ours.dedup();
 

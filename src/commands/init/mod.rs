@@ -17,7 +17,6 @@ use crate::gate::{Comparison, Ledger, Target, can_accept};
 use crate::graph::Graph;
 use crate::output::{Explainer, escape, human};
 use crate::snapshot::Repo;
-use crate::store::Role;
 use crate::text::count;
 
 const NEW_CONFIG: &str =
@@ -35,7 +34,7 @@ pub fn run(repo: &Repo, shared: &Shared, arguments: &Arguments, out: &mut dyn Wr
     let (mut loader, mut subject) = shared.load(repo, Target::Index)?;
     let inventory = subject.inventory.clone();
     let mut files = record_packages(&mut loader, &mut subject)?;
-    if !inventory.files.iter().any(|file| file.role.contains(Role::CONFIG)) {
+    if inventory.config_file().is_none() {
         let is_capitalised = !loader.store.starting_with(&inventory.files, b"Config/").is_empty();
         // A second folder that differs only in case cannot be checked out on Windows or macOS.
         let path = if is_capitalised {

@@ -52,7 +52,7 @@ pub fn write(out: &mut dyn Write, view: &View, proof: &Proof) -> Result<()> {
     }
     // The letters are explained in page.js.
     let state = |asset: &u32| match graph.reach(*asset) {
-        _ if graph.asset(*asset).traits.contains(Traits::ROOT) => 'R',
+        _ if graph.has_traits(*asset, Traits::ROOT) => 'R',
         Reach::Sure => 'r',
         _ if proof.usage(*asset) == Usage::Unused => 'u',
         _ => 'p',

@@ -72,12 +72,19 @@ fn templates(glob: &[u8]) -> Vec<Vec<u8>> {
 }
 
 /// Follows the roots and links of one file.
-#[derive(Default)]
 pub struct Directives {
+    is_any_manifest_unread: bool,
     suggestions: usize,
 }
 
 impl Directives {
+    pub fn new(is_any_manifest_unread: bool) -> Self {
+        Self {
+            is_any_manifest_unread,
+            suggestions: 0,
+        }
+    }
+
     pub fn root(&mut self, resolver: &mut Resolver, site: Site, name: Name) {
         for &root in self.select(resolver, site, name, "root").iter() {
             resolver.name_root(root, resolver.asset(root).id == name);
@@ -117,13 +124,7 @@ impl Directives {
             resolver.refuse(format!("{config_path}, line {}: {error}", site.line));
         }
         // A manifest that cannot be read is a finding already, and may declare it.
-        let is_unread = |file: &FileId| table.file(*file).role.contains(Role::MANIFEST) && table.is_unsure(*file);
-        if !resolver
-            .group("unread manifests", || {
-                (0..table.inventory.files.len() as FileId).filter(is_unread).collect()
-            })
-            .is_empty()
-        {
+        if self.is_any_manifest_unread {
             return assets;
         }
 

@@ -29,6 +29,8 @@ struct Manifests {
     /// Ids that are linked as if no manifest declared them.
     dropped: HashSet<Name>,
     is_any_absent: bool,
+    /// Whether any manifest, excluded or not, may declare more than was read.
+    is_any_unread: bool,
     /// Every string in the manifests that cannot be read whole.
     salvaged: HashSet<Name>,
     /// The entry that lists each file. Only a token that looks like a path needs it.
@@ -50,6 +52,8 @@ pub fn declare(declarations: &mut Declarations, dropped: &HashSet<Name>) -> Box<
     let (mut loaders, mut outer_tokens, mut set_aside) = (Vec::new(), Vec::new(), Vec::new());
     for &file in &manifests.files {
         manifests.is_any_absent |= declarations.is_absent(file) && !declarations.is_excluded(file);
+        manifests.is_any_unread |=
+            declarations.file(file).role.contains(Role::MANIFEST) && declarations.is_unsure(file);
         for (position, fact) in declarations.located(file) {
             match fact {
                 Fact::Asset { form, id } if !dropped.contains(&id) => add_entry(
@@ -176,7 +180,7 @@ impl Resolve for Manifests {
     }
 
     fn resolve(&self, file: FileId, resolver: &mut Resolver) {
-        let (mut entry, mut directives) = (NONE, directives::Directives::default());
+        let (mut entry, mut directives) = (NONE, directives::Directives::new(self.is_any_unread));
         let manifest = resolver.origin(file);
 
         for (position, fact) in resolver.located(file) {

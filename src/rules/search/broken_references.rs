@@ -121,7 +121,7 @@ fn is_hidden_by_damage(snapshots: &Snapshots, past: &Past, asset: AssetId) -> bo
 fn without_its_sidecar(snapshots: &Snapshots, past: &Past, asset: AssetId) -> Option<AssetId> {
     let old = past.graph.asset(asset);
     let survivor = snapshots.graph.definitions.with_id(old.id)?;
-    let is_lost = snapshots.graph.asset(survivor).traits.contains(Traits::LACKS_SIDECAR)
-        && !old.traits.contains(Traits::LACKS_SIDECAR);
+    let is_lost =
+        snapshots.graph.has_traits(survivor, Traits::LACKS_SIDECAR) && !old.traits.contains(Traits::LACKS_SIDECAR);
     is_lost.then_some(survivor)
 }
